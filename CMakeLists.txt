@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.21)
+project(perfdb VERSION 0.1.0 LANGUAGES C)
+
+option(PERFDB_STRICT "Treat warnings as errors" OFF)
+option(PERFDB_SANITIZE "Build with ASan and UBSan" OFF)
+option(PERFDB_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/Embed.cmake)
+
+find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 yaml-0.1 libcjson)
+find_path(UTHASH_INCLUDE uthash.h REQUIRED)
+find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
+
+add_compile_definitions(_XOPEN_SOURCE=700 $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE>)
+if(PERFDB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+set(PERFDB_WARNINGS -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+    -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef -Wvla -Wno-overlength-strings
+    $<$<BOOL:${PERFDB_STRICT}>:-Werror>)
+
+# Every file in these folders is portable and goes into the library.
+file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS
+     base/*.c cores/*.c ingest/*.c isa/*.c llvm/*.c query/*.c store/*.c)
+add_library(libperfdb STATIC ${LIBRARY_SOURCES})
+set_target_properties(libperfdb PROPERTIES OUTPUT_NAME perfdb)
+target_include_directories(libperfdb PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(libperfdb SYSTEM PRIVATE "${UTHASH_INCLUDE}" "${XXHASH_INCLUDE}")
+target_compile_definitions(libperfdb PUBLIC PERFDB_VERSION="${PROJECT_VERSION}")
+target_compile_options(libperfdb PRIVATE ${PERFDB_WARNINGS})
+target_link_libraries(libperfdb PUBLIC PkgConfig::SYSTEM_LIBRARIES Threads::Threads Iconv::Iconv m)
+
+if(PERFDB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,30 @@
+#include "base/array.h"
+
+#include <stdint.h>
+#include <string.h>
+
+void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity || *capacity > SIZE_MAX / 4 / item_size)
+        return items;
+    const size_t wanted = *capacity ? 2 * *capacity : 8;
+    void *grown = realloc(items, wanted * item_size);
+    if (!grown)
+        return items;
+    *capacity = wanted;
+    return grown;
+}
+
+bool text_list_has(const TextList *list, const char *text) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    return false;
+}
+
+static int compare_texts(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void text_list_sort(TextList *list) {
+    ARRAY_SORT(list, compare_texts);
+}

@@ -1,0 +1,38 @@
+/* A growing run of bytes that always ends in NUL. Start from {0}; the holder calls buffer_release.
+ * When memory runs out, `failed` is set and appends do nothing, so one check at the end is enough. */
+#ifndef PERFDB_BASE_BUFFER_H
+#define PERFDB_BASE_BUFFER_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+#include <stdarg.h>
+
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+    bool failed;
+} Buffer;
+
+/* Makes room for `extra` more bytes and the NUL. */
+bool buffer_reserve(Buffer *buffer, size_t extra);
+void buffer_add(Buffer *buffer, Span span);
+void buffer_add_text(Buffer *buffer, const char *text);
+void buffer_add_char(Buffer *buffer, char c);
+void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vformat(Buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+/* Adds `separator` unless the buffer is empty. */
+void buffer_separate(Buffer *buffer, const char *separator);
+void buffer_truncate(Buffer *buffer, size_t size);
+
+/* Both borrow from the buffer until its next change, and are never NULL. */
+const char *buffer_text(const Buffer *buffer);
+Span buffer_span(const Buffer *buffer);
+
+/* False, with an error, if any append failed. */
+bool buffer_check(const Buffer *buffer, Error *error);
+void buffer_release(Buffer *buffer);
+
+#endif

@@ -1,0 +1,25 @@
+/* Whole files, folders and the user's default locations. */
+#ifndef PERFDB_BASE_FILE_H
+#define PERFDB_BASE_FILE_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+/* Appends the file to `contents`; "-" is standard input. More than `limit` bytes is bad input. */
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
+
+/* The same for a user's text: UTF-16 with a byte order mark becomes UTF-8, and a UTF-8 mark is dropped.
+ * A NUL byte is refused as a sign of a binary file. `contents` must be empty. */
+bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *error);
+
+/* Writes beside `path` and renames, so that a reader sees the old file or the new one, never a part.
+ * `durable` also waits for the disk. */
+bool file_replace(const char *path, Span contents, bool durable, Error *error);
+
+/* Creates the folders above `path`. */
+bool file_make_parents(const char *path, Error *error);
+
+/* $variable/perfdb, else $HOME/fallback/perfdb, in `arena`. NULL when neither is set. */
+const char *file_user_folder(const char *variable, const char *fallback, Arena *arena);
+
+#endif

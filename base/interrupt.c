@@ -1,0 +1,33 @@
+#include "base/interrupt.h"
+
+#include "base/array.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+static atomic_int caught;
+
+static void remember(int number) {
+    atomic_store(&caught, number);
+}
+
+void interrupt_catch(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction action = {0};
+        /* Under nohup the hang-up stays ignored. */
+        if (signals[i] == SIGHUP && sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            continue;
+        action = (struct sigaction){.sa_handler = remember};
+        sigemptyset(&action.sa_mask);
+        sigaction(signals[i], &action, NULL);
+    }
+}
+
+int interrupt_signal(void) {
+    return atomic_load(&caught);
+}
+
+bool interrupt_check(Error *error) {
+    return interrupt_signal() == 0 || FAIL(error, ERROR_INTERRUPTED, "interrupted");
+}

@@ -1,0 +1,14 @@
+/* Ctrl-C as a request to stop, so that children are ended and temporary files removed. */
+#ifndef PERFDB_BASE_INTERRUPT_H
+#define PERFDB_BASE_INTERRUPT_H
+
+#include "base/error.h"
+
+/* Catches SIGINT, SIGTERM and SIGHUP from now on. Only a program's commands call this. */
+void interrupt_catch(void);
+/* The signal that was caught, or 0. */
+int interrupt_signal(void);
+/* False, with ERROR_INTERRUPTED, once a signal was caught. */
+bool interrupt_check(Error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Text for people: safe for a terminal, and near misses for names. */
+#ifndef PERFDB_BASE_TEXT_H
+#define PERFDB_BASE_TEXT_H
+
+#include "base/array.h"
+#include "base/buffer.h"
+
+/* The length of the valid UTF-8 character at the front, or 0. */
+size_t text_character_size(Span text);
+
+/* Appends `text` with tabs as spaces, and other control characters and broken UTF-8 as \xNN. */
+void text_add_printable(Buffer *buffer, Span text);
+
+/* The number of characters, which is taken for the width on a terminal. */
+size_t text_width(Span text);
+
+/* Appends up to five of `names` that are nearly `wanted`, nearest first, joined by commas. */
+void text_add_nearest(Buffer *buffer, const char *wanted, const TextList *names);
+
+/* Whether `text` matches one of the space-separated patterns, in which `*` is any run, `?` any one
+ * character and `[abc]` one of those. */
+bool text_matches_any(Span patterns, Span text);
+
+#endif

@@ -1,0 +1,102 @@
+/* The plain rows that producers hand to the store and readers get back.
+ * Every string is borrowed; whoever fills a struct says how long it lives.
+ * An unknown number is NAN and unknown text is NULL. */
+#ifndef PERFDB_ISA_ROW_H
+#define PERFDB_ISA_ROW_H
+
+#include "isa/isa.h"
+
+#include <math.h>
+
+typedef enum {
+    STATUS_OK,
+    STATUS_UNSUPPORTED, /* the core lacks the instruction */
+    STATUS_UNMODELED,   /* LLVM has no data */
+    STATUS_PLACEHOLDER, /* LLVM has a dummy value */
+    STATUS_QUARANTINED, /* it crashed a tool */
+    STATUS_NOISY,
+    STATUS_SUSPECT,
+} RowStatus;
+enum { STATUS_COUNT = 7 };
+
+typedef enum { KIND_MODELED, KIND_MEASURED } RowKind;
+
+/* Bits: MEMORY_LOAD | MEMORY_STORE is MEMORY_LOAD_STORE. */
+typedef enum { MEMORY_NONE, MEMORY_LOAD, MEMORY_STORE, MEMORY_LOAD_STORE } MemoryAccess;
+
+/* What one form costs, or why that is not known. */
+typedef struct {
+    RowStatus status;
+    const char *reason; /* why the status is not ok */
+    double latency;
+    double bypass_latency;     /* the shorter latency where a model forwards a result */
+    const char *latency_paths; /* JSON: [{"from", "to", "min", "max"}] */
+    double rthroughput;
+    double spread;
+    double uops;
+    const char *ports; /* JSON: {"V0": 0.5} */
+    MemoryAccess memory;
+} Cost;
+
+/* An ok cost with every figure unknown. */
+Cost cost_unknown(void);
+
+typedef struct {
+    Isa isa;
+    const char *opcode;
+    const char *variant; /* "" in the ordinary case */
+    const char *assembly;
+} Form;
+
+/* A cost that came from outside llvm-mca's run here: a measurement or an imported row. */
+typedef struct {
+    const char *core;
+    Form form;
+    Cost cost;
+    const char *note; /* what else a reader should know, such as operand values */
+} ResultRow;
+
+typedef struct {
+    const char *suite;
+    const char *kernel;
+    const char *stage;
+    const char *parameters; /* a JSON object */
+    const char *metric;
+    const char *unit;
+    double value;
+    double spread;  /* relative */
+    double samples; /* how many timings stand behind the value */
+    const char *device;
+    Isa isa;
+    const char *core;
+} KernelRow;
+
+/* Among ok rows the lowest rank is best, and within a rank the highest recency. Published sets take
+ * the ranks from RANK_IMPORTED upwards. */
+enum { RANK_MEASURED_HERE = 0, RANK_IMPORTED = 100, RANK_MODELED = 1000 };
+
+/* One origin of rows: an LLVM version, a run on one machine, an imported file. */
+typedef struct {
+    const char *id; /* tells one run or file from every other */
+    const char *name;
+    const char *version;
+    RowKind kind;
+    int rank;
+    double recency; /* a run's time in seconds since 1970, or LLVM's version as a number */
+    const char *method;
+    const char *license;
+    const char *credit;
+    const char *citation;
+    const char *checksum;
+    const char *details; /* a JSON object: machine, OS, compiler, drivers, clocks */
+} Source;
+
+/* The names are static. memory_name gives NULL for MEMORY_NONE, and memory_from_name takes it. */
+const char *status_name(RowStatus status);
+bool status_from_name(const char *name, RowStatus *status);
+const char *kind_name(RowKind kind);
+bool kind_from_name(const char *name, RowKind *kind);
+const char *memory_name(MemoryAccess memory);
+bool memory_from_name(const char *name, MemoryAccess *memory);
+
+#endif
