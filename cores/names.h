@@ -1,0 +1,33 @@
+/* The names that people use for cores, from names.txt. Any thread may call these; nothing is kept. */
+#ifndef PERFDB_CORES_NAMES_H
+#define PERFDB_CORES_NAMES_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "isa/isa.h"
+
+enum { CORE_NAME_SIZE = 32 };
+
+typedef struct {
+    Isa isa;
+    char name[CORE_NAME_SIZE]; /* LLVM's CPU name */
+} CoreName;
+
+/* Whether two names differ only in letter case, spaces, hyphens and underscores. */
+bool core_names_match(Span left, Span right);
+
+/* Resolves an alias (graviton2) or any spelling of an LLVM name (Neoverse N1). False for a name that the
+ * table lacks, such as a CPU of a later LLVM, and for `generic`, which several ISAs have. */
+bool core_from_name(const char *name, CoreName *core);
+
+/* Appends the aliases of an LLVM CPU name, copied into `arena`. False when memory ran out. */
+bool core_list_aliases(Isa isa, const char *core, Arena *arena, TextList *aliases);
+
+/* The same for every name that core_from_name resolves, LLVM's included: candidates for suggestions. */
+bool core_list_names(Arena *arena, TextList *names);
+
+/* Whether two LLVM CPU names are one microarchitecture, as grace and neoverse-v2 are. A core that has
+ * another's scheduling model borrows it unless this holds. */
+bool core_same_design(Isa isa, const char *left, const char *right);
+
+#endif
