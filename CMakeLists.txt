@@ -45,6 +45,8 @@ foreach(table names)
   perfdb_embed(libperfdb cores_${table}_table "${PROJECT_SOURCE_DIR}/cores/${table}.txt")
 endforeach()
 
+add_subdirectory(measure)
+
 if(PERFDB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,19 @@
+/* One source with its rows: what a run or an importer hands to the store. */
+#ifndef PERFDB_ISA_RESULT_H
+#define PERFDB_ISA_RESULT_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "isa/row.h"
+
+/* Start from {0}; the holder calls result_set_release. Every string is static or lives in `arena`. */
+typedef struct {
+    Source source;
+    ARRAY(ResultRow) rows;
+    ARRAY(KernelRow) kernels;
+    Arena arena;
+} ResultSet;
+
+void result_set_release(ResultSet *set);
+
+#endif

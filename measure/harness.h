@@ -1,0 +1,64 @@
+/* The timing harness that every suite and the instruction sweep share. */
+#ifndef PERFDB_MEASURE_HARNESS_H
+#define PERFDB_MEASURE_HARNESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    double value;
+    double spread; /* relative; NAN when unknown */
+    size_t samples;
+} Figure;
+
+/* The median, with the interquartile range over it as the spread. Sorts `samples`. */
+Figure figure_of(double *samples, size_t count);
+Figure figure_scaled(Figure figure, double factor);
+/* A figure that was not sampled: a count, a flag, an error bound. */
+Figure figure_exact(double value);
+/* `factor` over a figure, such as a rate from a time. */
+Figure figure_inverse(double factor, Figure figure);
+Figure figure_ratio(Figure above, Figure below);
+
+/* Nanoseconds since an arbitrary moment, on a clock that time services do not slew. */
+double harness_now(void);
+
+/* Work to be timed: `run` does it `repeats` times. */
+typedef struct {
+    void (*run)(void *context, size_t repeats);
+    void *context;
+} Probe;
+
+enum { HARNESS_MAX_PROBES = 32 };
+
+/* Nanoseconds per repeat: warms up, sizes a batch for the clock, and takes the median of the batches
+ * that fit in `seconds` (at least 5). */
+Figure harness_time(Probe probe, double seconds);
+
+/* The same for probes that will be compared: they take turns, so that a change of clock or load falls on
+ * all alike. `seconds` is for each. */
+void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures);
+
+/* Counts the cycles of the thread that opened it, which should be pinned first. */
+typedef struct {
+    int descriptor; /* -1 when there is no hardware counter and the add chain stands in */
+} CycleCounter;
+
+CycleCounter cycle_counter_open(void);
+void cycle_counter_close(CycleCounter *counter);
+/* "perf_event_open" or "add-chain". Static. */
+const char *cycle_counter_method(const CycleCounter *counter);
+
+/* Cycles per repeat, without the cost of the call. It samples in rounds for about `seconds`; each round
+ * keeps its fastest batch, and the figure is the median and spread of the rounds. */
+Figure harness_cycles(const CycleCounter *counter, Probe probe, double seconds);
+
+/* The clock of the calling thread's core in GHz, from the add chain. */
+Figure harness_clock(void);
+
+/* Makes the compiler believe that the memory behind `pointer` is read and written here. */
+static inline void harness_keep(const void *pointer) {
+    __asm__ volatile("" : : "r"(pointer) : "memory");
+}
+
+#endif

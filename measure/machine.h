@@ -1,0 +1,54 @@
+/* The machine at hand: its kinds of core, their features, and keeping a thread on one of them. */
+#ifndef PERFDB_MEASURE_MACHINE_H
+#define PERFDB_MEASURE_MACHINE_H
+
+#include "base/error.h"
+#include "isa/isa.h"
+
+#include <stddef.h>
+
+enum { MACHINE_MAX_KINDS = 8, MACHINE_MAX_CPUS = 1024, MACHINE_TEXT_SIZE = 128 };
+
+/* One kind of core. A mixed-core chip has several. */
+typedef struct {
+    char name[MACHINE_TEXT_SIZE];     /* the core that rows are stored under */
+    char identity[MACHINE_TEXT_SIZE]; /* what it said of itself, such as "midr 0x41 0xd0b" */
+    char governor[MACHINE_TEXT_SIZE]; /* "" where the system does not tell */
+    bool known;                       /* false when `name` only describes the identity */
+    double max_mhz;                   /* NAN where the system does not tell */
+    size_t first_cpu;                 /* its CPUs are Machine.cpus[first_cpu] onwards */
+    size_t cpu_count;
+} CoreKind;
+
+/* Plain data: nothing to release. It holds only the CPUs that this process may use. */
+typedef struct {
+    Isa isa;
+    char cpu[MACHINE_TEXT_SIZE]; /* the chip's name; the default device of kernel rows */
+    char os[MACHINE_TEXT_SIZE];
+    const char *emulator;              /* static; NULL on real hardware */
+    CoreKind kinds[MACHINE_MAX_KINDS]; /* the fastest first */
+    size_t kind_count;
+    int cpus[MACHINE_MAX_CPUS]; /* in the order of `kinds` */
+    size_t cpu_count;
+} Machine;
+
+bool machine_identify(Machine *machine, Error *error);
+
+/* Keeps the calling thread on machine->cpus[index], or lets it use them all again. New threads inherit
+ * either. macOS cannot pin, so there it asks for that kind of core by quality of service. */
+bool machine_pin(const Machine *machine, size_t index);
+void machine_unpin(const Machine *machine);
+
+typedef enum {
+    FEATURE_AVX2_FMA,
+    FEATURE_F16C,
+    FEATURE_AVX_VNNI,
+    FEATURE_AVX512_VNNI, /* with AVX512F and AVX512VL */
+    FEATURE_NEON,
+    FEATURE_SDOT,
+} CpuFeature;
+
+/* Whether both the CPU and the system support it. */
+bool cpu_has(CpuFeature feature);
+
+#endif
