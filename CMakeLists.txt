@@ -41,7 +41,7 @@ target_include_directories(libperfdb SYSTEM PRIVATE "${UTHASH_INCLUDE}" "${XXHAS
 target_compile_definitions(libperfdb PUBLIC PERFDB_VERSION="${PROJECT_VERSION}")
 target_compile_options(libperfdb PRIVATE ${PERFDB_WARNINGS})
 target_link_libraries(libperfdb PUBLIC PkgConfig::SYSTEM_LIBRARIES Threads::Threads Iconv::Iconv m)
-foreach(table names)
+foreach(table models names)
   perfdb_embed(libperfdb cores_${table}_table "${PROJECT_SOURCE_DIR}/cores/${table}.txt")
 endforeach()
 

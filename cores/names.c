@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 
 extern const unsigned char cores_names_table[];
 
@@ -60,9 +59,9 @@ bool core_from_name(const char *name, CoreName *core) {
     return found;
 }
 
-static bool find_row(Isa isa, const char *core, Span *row) {
+static bool find_row(Isa isa, Span core, Span *row) {
     for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);)
-        if (span_is(row[COLUMN_NAME], core) && span_is(row[COLUMN_ISA], isa_name(isa)))
+        if (span_equal(row[COLUMN_NAME], core) && span_is(row[COLUMN_ISA], isa_name(isa)))
             return true;
     return false;
 }
@@ -76,7 +75,7 @@ static bool add_words(Span words, Arena *arena, TextList *list) {
 
 bool core_list_aliases(Isa isa, const char *core, Arena *arena, TextList *aliases) {
     Span row[COLUMN_COUNT];
-    return !find_row(isa, core, row) || add_words(row[COLUMN_ALIASES], arena, aliases);
+    return !find_row(isa, span_of(core), row) || add_words(row[COLUMN_ALIASES], arena, aliases);
 }
 
 bool core_list_names(Arena *arena, TextList *names) {
@@ -87,11 +86,11 @@ bool core_list_names(Arena *arena, TextList *names) {
     return true;
 }
 
-static Span design_of(Isa isa, const char *core) {
+static Span design_of(Isa isa, Span core) {
     Span row[COLUMN_COUNT];
-    return find_row(isa, core, row) && row[COLUMN_SAME_AS].size > 0 ? row[COLUMN_SAME_AS] : span_of(core);
+    return find_row(isa, core, row) && row[COLUMN_SAME_AS].size > 0 ? row[COLUMN_SAME_AS] : core;
 }
 
-bool core_same_design(Isa isa, const char *left, const char *right) {
+bool core_same_design(Isa isa, Span left, Span right) {
     return span_equal(design_of(isa, left), design_of(isa, right));
 }

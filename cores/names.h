@@ -26,8 +26,7 @@ bool core_list_aliases(Isa isa, const char *core, Arena *arena, TextList *aliase
 /* The same for every name that core_from_name resolves, LLVM's included: candidates for suggestions. */
 bool core_list_names(Arena *arena, TextList *names);
 
-/* Whether two LLVM CPU names are one microarchitecture, as grace and neoverse-v2 are. A core that has
- * another's scheduling model borrows it unless this holds. */
-bool core_same_design(Isa isa, const char *left, const char *right);
+/* Whether two LLVM CPU names are one microarchitecture, as grace and neoverse-v2 are. */
+bool core_same_design(Isa isa, Span left, Span right);
 
 #endif
