@@ -41,11 +41,17 @@ target_include_directories(libperfdb SYSTEM PRIVATE "${UTHASH_INCLUDE}" "${XXHAS
 target_compile_definitions(libperfdb PUBLIC PERFDB_VERSION="${PROJECT_VERSION}")
 target_compile_options(libperfdb PRIVATE ${PERFDB_WARNINGS})
 target_link_libraries(libperfdb PUBLIC PkgConfig::SYSTEM_LIBRARIES Threads::Threads Iconv::Iconv m)
+perfdb_embed(libperfdb perfdb_schema "${PROJECT_SOURCE_DIR}/schema.sql")
 foreach(table models names)
   perfdb_embed(libperfdb cores_${table}_table "${PROJECT_SOURCE_DIR}/cores/${table}.txt")
 endforeach()
 
 add_subdirectory(measure)
+
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)
+add_executable(perfdb ${COMMAND_SOURCES})
+target_compile_options(perfdb PRIVATE ${PERFDB_WARNINGS})
+target_link_libraries(perfdb PRIVATE perfdb_measure libperfdb)
 
 if(PERFDB_TESTS)
   enable_testing()

@@ -53,7 +53,9 @@ typedef struct {
     const char *core;
     Form form;
     Cost cost;
-    const char *note; /* what else a reader should know, such as operand values */
+    const char *note;  /* what else a reader should know, such as operand values */
+    const char *model; /* on an imported modeled row: the core that its model was written for */
+    bool borrowed;
 } ResultRow;
 
 typedef struct {

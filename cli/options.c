@@ -1,0 +1,212 @@
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    Invocation *call;
+    ARRAY(Option) options; /* the command's own, then the shared ones */
+    size_t argument_count;
+    const char *format;
+    bool wants_json;
+    bool wants_help;
+    int64_t jobs;
+} Parser;
+
+static bool gather_options(Parser *parser, const Option *own, size_t count) {
+    Invocation *const call = parser->call;
+    const struct {
+        unsigned use;
+        Option option;
+    } shared[] = {
+        {USES_DATABASE,
+         {"db", "FILE", "the database (default: $PERFDB_DB, else perfdb/perfdb.db in the XDG data folder)",
+          .text = &call->database}},
+        {USES_FORMAT, {"format", "FORMAT", "table, json or csv", .text = &parser->format}},
+        {USES_FORMAT, {"json", NULL, "short for --format json", .is_set = &parser->wants_json}},
+        {USES_LLVM,
+         {"llvm", "DIR", "the folder of the LLVM programs (default: the newest found)",
+          .text = &call->llvm_folder}},
+        {USES_LLVM,
+         {"cache", "DIR", "the stage cache (default: perfdb in the XDG cache folder)",
+          .text = &call->cache_folder}},
+        {USES_LLVM,
+         {"jobs", "N", "LLVM programs to run at once (default: the CPU count)", .integer = &parser->jobs,
+          .minimum = 1, .maximum = PARALLEL_MAX_JOBS}},
+        {0, {"help", NULL, "show this help", .is_set = &parser->wants_help}},
+    };
+    bool gathered = true;
+    for (size_t i = 0; i < count; i++)
+        gathered = gathered && ARRAY_PUSH(&parser->options, own[i]);
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        if ((call->command->uses & shared[i].use) == shared[i].use)
+            gathered = gathered && ARRAY_PUSH(&parser->options, shared[i].option);
+    }
+    return gathered;
+}
+
+static void print_help(const Parser *parser) {
+    enum { HELP_COLUMN = 24 };
+    const Command *const command = parser->call->command;
+    printf("Usage: perfdb %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
+    if (command->details)
+        printf("%s\n\n", command->details);
+    puts("Options:");
+    ARRAY_EACH (const Option, option, &parser->options) {
+        const int width = printf("  --%s %s", option->name, option->value ? option->value : "");
+        printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
+    }
+}
+
+static bool add_to_list(const Parser *parser, TextList *list, const char *text, Error *error) {
+    if (!list->items)
+        list->items = ARENA_NEW(&parser->call->arena, const char *, parser->argument_count);
+    if (!list->items)
+        return FAIL_MEMORY(error);
+    list->items[list->count++] = text;
+    return true;
+}
+
+static bool take_number(const Option *option, const char *value, Error *error) {
+    int64_t integer = 0;
+    double real = 0;
+    const bool is_number =
+        option->integer ? span_to_integer(span_of(value), &integer) : span_to_real(span_of(value), &real);
+    const double number = option->integer ? (double)integer : real;
+    if (!is_number || number < option->minimum || number > option->maximum)
+        return FAIL(error, ERROR_INPUT, "--%s takes a %s from %.15g to %.15g, not '%s'", option->name,
+                    option->integer ? "whole number" : "number", option->minimum, option->maximum, value);
+    if (option->integer)
+        *option->integer = integer;
+    else if (option->real)
+        *option->real = real;
+    return true;
+}
+
+static bool take_value(const Parser *parser, const Option *option, const char *value, Error *error) {
+    if (!value || !value[0])
+        return FAIL(error, ERROR_INPUT, "--%s needs a value: --%s %s", option->name, option->name,
+                    option->value);
+    if (option->list)
+        return add_to_list(parser, option->list, value, error);
+    if (!option->text)
+        return take_number(option, value, error);
+    *option->text = value;
+    return true;
+}
+
+static bool fail_on_unknown(const Parser *parser, Span name, Error *error) {
+    TextList names = {0};
+    Buffer nearest = {0};
+    ARRAY_EACH (const Option, option, &parser->options)
+        (void)ARRAY_PUSH(&names, arena_format(&parser->call->arena, "--%s", option->name));
+    text_add_nearest(&nearest, arena_copy(&parser->call->arena, name), &names);
+    const char *const command = parser->call->command->name;
+    error_set(error, ERROR_INPUT, "%s has no option %.*s%s%s. See `perfdb %s --help`", command,
+              SPAN_ARGS(name), nearest.size ? "; the nearest: " : "", buffer_text(&nearest), command);
+    ARRAY_RELEASE(&names);
+    buffer_release(&nearest);
+    return false;
+}
+
+/* Takes the flag at `*next`, and its value, which follows an '=' or is the next argument. */
+static bool take_flag(const Parser *parser, char *const **next, Error *error) {
+    Span flag;
+    Span attached;
+    const bool has_attached = span_cut(span_of(*(*next)++), "=", &flag, &attached);
+    const Span name =
+        span_is(flag, "-h") ? span_of("help") : span_from(flag, span_starts(flag, "--") ? 2 : 0);
+    ARRAY_EACH (const Option, option, &parser->options) {
+        if (!span_is(name, option->name))
+            continue;
+        if (option->is_set) {
+            *option->is_set = true;
+            return !has_attached || FAIL(error, ERROR_INPUT, "--%s takes no value", option->name);
+        }
+        if (has_attached)
+            return take_value(parser, option, attached.data, error);
+        const bool has_next = **next && strncmp(**next, "--", 2) != 0;
+        return take_value(parser, option, has_next ? *(*next)++ : NULL, error);
+    }
+    return fail_on_unknown(parser, flag, error);
+}
+
+static bool take_arguments(Parser *parser, Error *error) {
+    Invocation *const call = parser->call;
+    bool flags_ended = false;
+    bool taken = true;
+    for (char *const *next = call->arguments; taken && *next && !parser->wants_help;) {
+        const char *const word = *next;
+        if (!flags_ended && strcmp(word, "--") == 0) {
+            flags_ended = true;
+            next++;
+        } else if (!flags_ended && word[0] == '-' && word[1]) {
+            taken = take_flag(parser, &next, error);
+        } else if (call->command->uses & USES_TERMS) {
+            taken = add_to_list(parser, &call->terms, *next++, error);
+        } else {
+            taken = FAIL(error, ERROR_INPUT, "%s does not take '%s'. Usage: perfdb %s %s",
+                         call->command->name, word, call->command->name, call->command->usage);
+        }
+    }
+    return taken;
+}
+
+static bool choose_format(const Parser *parser, Error *error) {
+    static const char *const names[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_JSON] = "json", [FORMAT_CSV] = "csv"};
+    const char *const wanted = parser->format ? parser->format : parser->wants_json ? "json" : "table";
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(wanted, names[i]) == 0) {
+            parser->call->format = (ReportFormat)i;
+            return !parser->wants_json || i == FORMAT_JSON ||
+                   FAIL(error, ERROR_INPUT, "--json contradicts --format %s", wanted);
+        }
+    }
+    return FAIL(error, ERROR_INPUT, "--format takes table, json or csv, not '%s'", wanted);
+}
+
+static bool choose_database(Invocation *call, Error *error) {
+    if (call->database || !(call->command->uses & USES_DATABASE))
+        return true;
+    const char *const named = getenv("PERFDB_DB");
+    if (named && named[0]) {
+        call->database = named;
+        return true;
+    }
+    const char *const folder = file_user_folder("XDG_DATA_HOME", ".local/share", &call->arena);
+    if (!folder)
+        return FAIL(error, ERROR_ENVIRONMENT, "HOME is not set, so name the database with --db or PERFDB_DB");
+    call->database = arena_format(&call->arena, "%s/perfdb.db", folder);
+    return true;
+}
+
+static bool apply_defaults(const Parser *parser, Error *error) {
+    Invocation *const call = parser->call;
+    if (call->command->uses & USES_LLVM) {
+        call->jobs = parser->jobs ? (size_t)parser->jobs : parallel_cpu_count();
+        if (!call->cache_folder)
+            call->cache_folder = file_user_folder("XDG_CACHE_HOME", ".cache", &call->arena);
+    }
+    return choose_format(parser, error) && choose_database(call, error) && arena_check(&call->arena, error);
+}
+
+bool options_parse(Invocation *call, const Option *options, size_t count, Error *error) {
+    Parser parser = {.call = call};
+    while (call->arguments[parser.argument_count])
+        parser.argument_count++;
+    bool parsed =
+        (gather_options(&parser, options, count) || FAIL_MEMORY(error)) && take_arguments(&parser, error);
+    if (parsed && parser.wants_help) {
+        print_help(&parser);
+        *error = (Error){ERROR_NONE, ""};
+        parsed = false;
+    }
+    parsed = parsed && apply_defaults(&parser, error);
+    ARRAY_RELEASE(&parser.options);
+    return parsed;
+}

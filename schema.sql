@@ -1,0 +1,221 @@
+-- The perfdb database, format 1. The views at the end are the stable way to read it; the tables may change
+-- with the format. Numbers are numbers, and what is not known is NULL.
+PRAGMA application_id = 0x70657266; -- "perf"
+PRAGMA user_version = 1;
+
+-- One origin of rows: an LLVM version, a run on one machine, an imported file.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    source_id TEXT NOT NULL UNIQUE, -- tells one run or file from every other
+    name TEXT NOT NULL,
+    version TEXT,
+    kind TEXT NOT NULL CHECK (kind IN ('modeled', 'measured')),
+    rank INTEGER NOT NULL,          -- 0 measured by perfdb, from 100 imported, from 1000 modeled
+    recency REAL NOT NULL,          -- a run's time, or LLVM's version as a number
+    precedence INTEGER NOT NULL,    -- the place in the order of rank, then newest first
+    method TEXT,
+    license TEXT,
+    credit TEXT,
+    citation TEXT,
+    checksum TEXT,
+    details TEXT                    -- JSON
+);
+
+CREATE TABLE cores (
+    id INTEGER PRIMARY KEY,
+    isa TEXT NOT NULL,
+    name TEXT NOT NULL,
+    UNIQUE (name, isa)
+);
+
+CREATE TABLE forms (
+    id INTEGER PRIMARY KEY,
+    isa TEXT NOT NULL,
+    opcode TEXT NOT NULL,
+    variant TEXT NOT NULL,
+    asm TEXT,
+    mnemonic TEXT, -- in lower case
+    UNIQUE (opcode, variant, isa)
+);
+CREATE INDEX forms_by_folded_opcode ON forms (opcode COLLATE NOCASE);
+CREATE INDEX forms_by_mnemonic ON forms (mnemonic);
+
+-- What a form costs, or why that is not known. Hundreds of forms share each modeled cost.
+CREATE TABLE costs (
+    id INTEGER PRIMARY KEY,
+    status TEXT NOT NULL,
+    reason TEXT,
+    latency NUMERIC,
+    bypass_latency NUMERIC,
+    latency_paths TEXT, -- JSON
+    rthroughput NUMERIC,
+    uops NUMERIC,
+    ports TEXT,         -- JSON
+    memory TEXT
+);
+
+-- The forms that need the same extensions, and so are on the same cores.
+CREATE TABLE feature_classes (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources,
+    isa TEXT NOT NULL,
+    requires TEXT NOT NULL, -- '' for the ISA's baseline
+    UNIQUE (source, isa, requires)
+);
+
+-- The forms that each LLVM version knows.
+CREATE TABLE catalogue (
+    form INTEGER NOT NULL REFERENCES forms,
+    source INTEGER NOT NULL REFERENCES sources,
+    feature_class INTEGER NOT NULL REFERENCES feature_classes,
+    asm TEXT,                      -- this version's line, where it is not the one in forms
+    cost INTEGER REFERENCES costs, -- a gap that holds for every model
+    PRIMARY KEY (form, source)
+) WITHOUT ROWID;
+
+-- Pseudo and compiler-only names for an opcode.
+CREATE TABLE opcode_aliases (
+    name TEXT NOT NULL COLLATE NOCASE,
+    isa TEXT NOT NULL,
+    opcode TEXT NOT NULL,
+    variant_token TEXT, -- the name stands only for variants with this token, such as 'm2'
+    PRIMARY KEY (name, isa)
+) WITHOUT ROWID;
+
+-- What LLVM knows and the catalogue lacks, grouped by the reason.
+CREATE TABLE omissions (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources,
+    isa TEXT NOT NULL,
+    quarantined INTEGER NOT NULL, -- a tool crashed before the input had an opcode
+    reason TEXT NOT NULL,
+    names TEXT NOT NULL           -- a JSON list of opcodes, or of the quarantined inputs
+);
+
+-- An LLVM scheduling model. LLVM does not name them, so they are told apart by what they say of a probe.
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources,
+    isa TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    dispatch_width INTEGER,
+    UNIQUE (source, isa, fingerprint)
+);
+
+CREATE TABLE model_costs (
+    model INTEGER NOT NULL REFERENCES models,
+    form INTEGER NOT NULL REFERENCES forms,
+    cost INTEGER NOT NULL REFERENCES costs,
+    PRIMARY KEY (model, form)
+) WITHOUT ROWID;
+
+CREATE TABLE core_models (
+    core INTEGER NOT NULL REFERENCES cores,
+    source INTEGER NOT NULL REFERENCES sources,
+    model INTEGER NOT NULL REFERENCES models,
+    written_for TEXT, -- the core that the model describes; NULL where that is not known
+    borrowed INTEGER,
+    PRIMARY KEY (core, source)
+) WITHOUT ROWID;
+
+-- The feature classes that a core lacks, each with the gap that its forms show.
+CREATE TABLE core_gaps (
+    core INTEGER NOT NULL REFERENCES cores,
+    feature_class INTEGER NOT NULL REFERENCES feature_classes,
+    cost INTEGER NOT NULL REFERENCES costs,
+    PRIMARY KEY (core, feature_class)
+) WITHOUT ROWID;
+
+-- Measured and imported rows.
+CREATE TABLE results (
+    form INTEGER NOT NULL REFERENCES forms,
+    core INTEGER NOT NULL REFERENCES cores,
+    source INTEGER NOT NULL REFERENCES sources,
+    status TEXT NOT NULL,
+    reason TEXT,
+    latency NUMERIC,
+    bypass_latency NUMERIC,
+    latency_paths TEXT, -- JSON
+    rthroughput NUMERIC,
+    spread REAL,
+    uops NUMERIC,
+    ports TEXT,         -- JSON
+    memory TEXT,
+    note TEXT,
+    model TEXT,         -- on a modeled row that was imported
+    borrowed INTEGER,
+    PRIMARY KEY (form, core, source)
+) WITHOUT ROWID;
+
+CREATE TABLE kernel_results (
+    source INTEGER NOT NULL REFERENCES sources,
+    core INTEGER REFERENCES cores,
+    suite TEXT NOT NULL,
+    kernel TEXT NOT NULL,
+    stage TEXT,
+    parameters TEXT, -- JSON
+    metric TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    value REAL,
+    spread REAL,
+    samples INTEGER,
+    device TEXT
+);
+
+-- The halves of `timings`. The row with the lowest `standing` is the best of its form and core: ok rows in
+-- the order of their sources, then modeled gaps.
+CREATE VIEW model_rows AS
+SELECT cm.core, cat.form, cm.source, cat.asm, k.status, k.reason, k.latency, k.bypass_latency,
+       k.latency_paths, k.rthroughput, k.uops, k.ports, k.memory, cm.written_for, cm.borrowed,
+       m.dispatch_width, s.precedence + (k.status <> 'ok') * 1000000000 AS standing
+FROM core_models cm
+JOIN models m ON m.id = cm.model
+JOIN sources s ON s.id = cm.source
+JOIN catalogue cat ON cat.source = cm.source
+JOIN costs k ON k.id = coalesce(
+    (SELECT cost FROM core_gaps WHERE core = cm.core AND feature_class = cat.feature_class),
+    cat.cost,
+    (SELECT cost FROM model_costs WHERE model = cm.model AND form = cat.form));
+
+CREATE VIEW result_rows AS
+SELECT r.*, CASE WHEN r.status = 'ok' THEN s.precedence
+                 WHEN s.kind = 'modeled' THEN s.precedence + 1000000000 END AS standing
+FROM results r JOIN sources s ON s.id = r.source;
+
+-- One row per core, form and source.
+CREATE VIEW timings AS
+SELECT c.name AS core, f.isa, f.opcode, f.variant, coalesce(r.asm, f.asm) AS asm, r.status, r.reason, s.kind,
+       s.name AS source, s.version AS source_version, s.source_id, r.written_for AS model, r.borrowed,
+       r.latency, r.latency_paths, r.rthroughput, NULL AS spread, r.uops, r.ports, r.memory,
+       NOT EXISTS (SELECT 1 FROM result_rows o
+                   WHERE o.form = f.id AND o.core = c.id AND o.standing < r.standing)
+       AND NOT EXISTS (SELECT 1 FROM model_rows o
+                       WHERE o.core = c.id AND o.source <> s.id AND o.form = f.id
+                         AND o.standing < r.standing) AS best,
+       r.bypass_latency, r.dispatch_width, NULL AS note, f.mnemonic, f.id AS form_id, c.id AS core_id, r.standing
+FROM forms f
+JOIN cores c ON c.isa = f.isa
+JOIN model_rows r ON r.form = f.id AND r.core = c.id
+JOIN sources s ON s.id = r.source
+UNION ALL
+SELECT c.name, f.isa, f.opcode, f.variant, f.asm, r.status, r.reason, s.kind,
+       s.name, s.version, s.source_id, r.model, r.borrowed,
+       r.latency, r.latency_paths, r.rthroughput, r.spread, r.uops, r.ports, r.memory,
+       r.standing IS NOT NULL
+       AND NOT EXISTS (SELECT 1 FROM result_rows o
+                       WHERE o.form = f.id AND o.core = c.id AND o.standing < r.standing)
+       AND NOT EXISTS (SELECT 1 FROM model_rows o
+                       WHERE o.core = c.id AND o.form = f.id AND o.standing < r.standing),
+       r.bypass_latency, NULL, r.note, f.mnemonic, f.id, c.id, r.standing
+FROM forms f
+JOIN result_rows r ON r.form = f.id
+JOIN cores c ON c.id = r.core
+JOIN sources s ON s.id = r.source;
+
+-- One row per figure of a microkernel suite.
+CREATE VIEW kernels AS
+SELECT k.suite, k.kernel, k.stage, k.parameters, k.metric, k.unit, k.value, k.spread, k.device,
+       c.name AS core, s.source_id, k.samples, c.isa
+FROM kernel_results k
+JOIN sources s ON s.id = k.source
+LEFT JOIN cores c ON c.id = k.core;

@@ -1,0 +1,24 @@
+/* The inside of a Store, for the files of this folder alone. */
+#ifndef PERFDB_STORE_HANDLE_H
+#define PERFDB_STORE_HANDLE_H
+
+#include "base/array.h"
+#include "base/map.h"
+#include "store/draft.h"
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+struct Store {
+    sqlite3 *database;
+    const char *path;
+    Draft draft; /* a writer's copy */
+    Map statement_index;
+    ARRAY(sqlite3_stmt *) statements;
+    Arena arena;
+};
+
+/* Turns SQLite's last failure into an error that names the file and the next step. Returns false. */
+bool store_fail(const Store *store, int code, Error *error);
+
+#endif

@@ -1,0 +1,51 @@
+#include "store/keys.h"
+
+#include "store/sql.h"
+
+bool store_put_source(Store *store, const Source *source, RowId *id, Error *error) {
+    static const char put[] =
+        "REPLACE INTO sources VALUES ((SELECT id FROM sources WHERE source_id = ?1), ?1, ?, ?, ?, ?, ?, 0,"
+        " ?, ?, ?, ?, ?, ?)";
+    static const char order[] =
+        "UPDATE sources SET precedence = ordered.place FROM (SELECT id, row_number() OVER"
+        " (ORDER BY rank, recency DESC, source_id) AS place FROM sources) AS ordered WHERE ordered.id = "
+        "sources.id";
+    return sql_insert(store, put,
+                      SQL_VALUES(sql_text(source->id), sql_text(source->name), sql_text(source->version),
+                                 sql_text(kind_name(source->kind)), sql_integer(source->rank),
+                                 sql_real(isnan(source->recency) ? 0 : source->recency),
+                                 sql_text(source->method), sql_text(source->license),
+                                 sql_text(source->credit), sql_text(source->citation),
+                                 sql_text(source->checksum), sql_text(source->details)),
+                      id, error) &&
+           sql_run(store, order, SQL_NO_VALUES, error);
+}
+
+bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error) {
+    return sql_find_or_insert(store, "SELECT id FROM cores WHERE isa = ? AND name = ?",
+                              "INSERT INTO cores (isa, name) VALUES (?, ?)",
+                              SQL_VALUES(sql_text(isa_name(isa)), sql_text(name)), id, error);
+}
+
+/* The first word that is not an x86 prefix. */
+static Span mnemonic_of(const char *assembly) {
+    Span rest = span_of(assembly);
+    Span word = rest;
+    Span next;
+    while (span_next_word(&rest, &next)) {
+        word = next;
+        if (!span_starts(word, "{") && !span_is(word, "lock") && !span_is(word, "rep") &&
+            !span_is(word, "repne"))
+            break;
+    }
+    return word;
+}
+
+bool store_put_form(Store *store, const Form *form, RowId *id, Error *error) {
+    return sql_find_or_insert(
+        store, "SELECT id FROM forms WHERE isa = ? AND opcode = ? AND variant = ?",
+        "INSERT INTO forms (isa, opcode, variant, asm, mnemonic) VALUES (?, ?, ?, ?, nullif(lower(?), ''))",
+        SQL_VALUES(sql_text(isa_name(form->isa)), sql_text(form->opcode), sql_text(form->variant),
+                   sql_text(form->assembly), sql_span(mnemonic_of(form->assembly))),
+        id, error);
+}

@@ -1,0 +1,16 @@
+/* The rows that every producer shares: sources, cores and forms. Each call finds the row or adds it. */
+#ifndef PERFDB_STORE_KEYS_H
+#define PERFDB_STORE_KEYS_H
+
+#include "isa/row.h"
+#include "store/store.h"
+
+/* A known source takes the new description and keeps its rows. */
+bool store_put_source(Store *store, const Source *source, RowId *id, Error *error);
+
+bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error);
+
+/* A known form keeps its assembly line. */
+bool store_put_form(Store *store, const Form *form, RowId *id, Error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* A database file, open to read or to write. A Store belongs to one thread at a time. */
+#ifndef PERFDB_STORE_STORE_H
+#define PERFDB_STORE_STORE_H
+
+#include "base/error.h"
+#include "base/progress.h"
+
+#include <stdint.h>
+
+typedef struct Store Store;
+
+/* A row's key in its table. 0 is no row. */
+typedef int64_t RowId;
+
+enum { STORE_FORMAT = 1 };
+
+/* Opens an existing database to read. Nothing on disk changes. The caller calls store_close. */
+Store *store_open(const char *path, Error *error);
+
+/* Opens a private copy to write, empty when `path` does not exist. Readers go on seeing the old file until
+ * store_commit, and store_close without it changes nothing. While another writer is at work this waits, and
+ * says so through `progress`, which may be NULL. */
+Store *store_begin(const char *path, ProgressFunction progress, Error *error);
+
+/* Puts the copy in the database's place. Only store_close may follow. */
+bool store_commit(Store *store, Error *error);
+
+/* Takes NULL. */
+void store_close(Store *store);
+
+/* Borrowed from the store. */
+const char *store_path(const Store *store);
+
+#endif
