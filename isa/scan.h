@@ -1,0 +1,131 @@
+/* What the parsers of the three ISAs share. Private to isa/. */
+#ifndef PERFDB_ISA_SCAN_H
+#define PERFDB_ISA_SCAN_H
+
+#include "isa/instruction.h"
+
+/* ASCII only, whatever the locale. */
+static inline bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline char to_lower(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool is_letter(char c) {
+    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
+}
+
+static inline bool is_hex_digit(char c) {
+    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
+}
+
+static inline bool is_name_character(char c) {
+    return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+/* The first character, or NUL at the end. */
+static inline char scan_peek(Span rest) {
+    return (char)(rest.size ? rest.data[0] : '\0');
+}
+
+static inline Span scan_advance(Span *rest, size_t size) {
+    Span taken = {rest->data, size};
+    rest->data += size;
+    rest->size -= size;
+    return taken;
+}
+
+static inline Span scan_while(Span *rest, bool (*accepts)(char)) {
+    size_t size = 0;
+    while (size < rest->size && accepts(rest->data[size]))
+        size++;
+    return scan_advance(rest, size);
+}
+
+static inline void scan_blanks(Span *rest) {
+    scan_while(rest, is_blank);
+}
+
+static inline Span scan_trim(Span text) {
+    scan_blanks(&text);
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+/* Takes `c`, and the blanks after it, if it comes next. */
+static inline bool scan_take(Span *rest, char c) {
+    if (rest->size == 0 || rest->data[0] != c)
+        return false;
+    scan_advance(rest, 1);
+    scan_blanks(rest);
+    return true;
+}
+
+/* Takes a name, which may be empty, and the blanks after it. */
+static inline Span scan_name(Span *rest) {
+    Span name = scan_while(rest, is_name_character);
+    scan_blanks(rest);
+    return name;
+}
+
+/* Whether `text`, in any letter case, is the lower-case `word`. */
+static inline bool scan_is(Span text, const char *word) {
+    for (size_t i = 0; i < text.size; i++)
+        if (!word[i] || to_lower(text.data[i]) != word[i])
+            return false;
+    return word[text.size] == '\0';
+}
+
+/* The index of `text` among `count` lower-case words, or -1. */
+int scan_find(Span text, const char *const *words, size_t count);
+/* Whether `name` is `prefix` and then a number from 0 to `last`. */
+bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number);
+/* Takes the text up to the next comma outside brackets, and that comma. */
+Span scan_field(Span *rest);
+
+typedef enum { EXPRESSION_INVALID, EXPRESSION_INTEGER, EXPRESSION_OTHER } ExpressionKind;
+/* Works out an integer expression. Fractions, and expressions with symbols, are EXPRESSION_OTHER. */
+ExpressionKind expression_evaluate(Span text, int64_t *value);
+
+/* A full pattern is noticed once, at the end of the line. */
+static inline void pattern_add_char(Instruction *instruction, char c) {
+    if (instruction->pattern_size < MAX_PATTERN)
+        instruction->pattern[instruction->pattern_size++] = to_lower(c);
+}
+
+static inline void pattern_add(Instruction *instruction, const char *text) {
+    while (*text)
+        pattern_add_char(instruction, *text++);
+}
+
+void pattern_add_span(Instruction *instruction, Span text);
+
+/* Adds a register to the operand that is being read. */
+bool operand_add_register(Instruction *instruction, Register reg, RegisterPlace place);
+bool operand_set_value(Operand *operand, Span text);
+/* An operand that is a number, a relocation or a name. */
+bool operand_read_constant(Instruction *instruction, Operand *operand, Span text);
+
+/* Each ISA's part. An operand reader gets the last of instruction->operands, with only its text set. */
+bool aarch64_read_register(Span name, Register *reg);
+bool aarch64_read_operand(Instruction *instruction, Operand *operand);
+void aarch64_write_register(const Register *reg, uint8_t number, Buffer *line);
+
+bool riscv_read_register(Span name, Register *reg);
+bool riscv_read_operand(Instruction *instruction, Operand *operand);
+void riscv_write_register(const Register *reg, uint8_t number, Buffer *line);
+
+bool x86_read_register(Span name, Register *reg);
+/* Takes the prefixes off the front of `rest`, but for one that is all there is. */
+unsigned x86_read_prefixes(Span *rest);
+bool x86_read_operand(Instruction *instruction, Operand *operand);
+void x86_write_register(const Register *reg, uint8_t number, Buffer *line);
+
+#endif
