@@ -20,14 +20,14 @@ typedef struct {
     Span encoding; /* the bytes, prefixes included */
 } X86Form;
 
-/* Appends the extensions that the form needs, parted by spaces, with `|` between alternatives:
- * "avx512f avx512vl", "sse4.1", "pconfig|sgx". The x86-64 baseline needs "". */
+/* Appends the extensions that the form needs, parted by spaces: "sse4.1", "avx512f avx512vl".
+ * The x86-64 baseline needs "". */
 void x86_form_needs(const X86Rules *rules, const X86Form *form, Buffer *needs);
 
 typedef enum {
     X86_SUPPORTED,
     X86_LACKING,
-    X86_SUPPORT_UNKNOWN, /* the table lacks the core, or the needs are X86_NEEDS_UNKNOWN */
+    X86_SUPPORT_UNKNOWN, /* the needs are unknown, or past the baseline on a core that the table lacks */
 } X86Support;
 
 /* Whether an LLVM CPU name meets `needs`. With X86_LACKING, `missing` is the first need that it does not
