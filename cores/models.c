@@ -36,6 +36,10 @@ const char *core_model_owner(Isa isa, const TextList *group) {
     return NULL;
 }
 
+bool core_is_model_owner(Isa isa, const char *core) {
+    return owner_cell(isa, core, COLUMN_OWNER).size > 0;
+}
+
 Span core_model_description(Isa isa, const char *owner) {
     return owner_cell(isa, owner, COLUMN_DESCRIPTION);
 }

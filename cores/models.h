@@ -11,6 +11,9 @@
  * the table knows none of them as an owner. */
 const char *core_model_owner(Isa isa, const TextList *group);
 
+/* Whether some LLVM has a model that was written for `core`. An older LLVM may still give it another's. */
+bool core_is_model_owner(Isa isa, const char *core);
+
 /* "Apple A7" for cyclone. Static; empty when `owner` owns no model. */
 Span core_model_description(Isa isa, const char *owner);
 
