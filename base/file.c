@@ -63,7 +63,11 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
     return ok;
 }
 
-static bool convert_utf16(const char *name, Buffer *contents, Error *error) {
+bool file_is_utf16(Span start) {
+    return span_starts(start, "\xff\xfe") || span_starts(start, "\xfe\xff");
+}
+
+bool file_convert_utf16(const char *name, Buffer *contents, Error *error) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         return FAIL(error, ERROR_ENVIRONMENT, "cannot convert %s from UTF-16: %s", name, strerror(errno));
@@ -90,8 +94,8 @@ bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *err
     if (!file_read(path, limit, contents, error))
         return false;
     Span text = buffer_span(contents);
-    if (span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff")) {
-        if (!convert_utf16(display_name(path), contents, error))
+    if (file_is_utf16(text)) {
+        if (!file_convert_utf16(display_name(path), contents, error))
             return false;
     } else if (span_consume(&text, "\xef\xbb\xbf")) {
         memmove(contents->data, text.data, text.size);

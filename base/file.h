@@ -12,6 +12,10 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
  * A NUL byte is refused as a sign of a binary file. `contents` must be empty. */
 bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *error);
 
+/* Its steps, for a reader that streams. `name` is for messages. */
+bool file_is_utf16(Span start);
+bool file_convert_utf16(const char *name, Buffer *contents, Error *error);
+
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one, never a part.
  * `durable` also waits for the disk. */
 bool file_replace(const char *path, Span contents, bool durable, Error *error);

@@ -39,6 +39,13 @@ static bool read_integer(Span word, uint64_t *value) {
     return true;
 }
 
+/* Compiler Explorer shows names such as `std::cout`, `f(int)::count` and `vtable for T`. */
+static bool continues_demangled(Span rest) {
+    return span_starts(rest, "::") || span_starts(rest, "for ") || span_starts(rest, "variable for ") ||
+           span_starts(rest, "name for ") || (scan_peek(rest) == '(' && span_contains(rest, ")")) ||
+           (scan_peek(rest) == '<' && !span_starts(rest, "<<"));
+}
+
 /* A number, or a symbol with what may cling to it: :lo12:x, x@PLT, %hi(x), "x y". */
 static uint64_t read_word(Reader *reader) {
     Span *rest = &reader->rest;
@@ -51,6 +58,8 @@ static uint64_t read_word(Reader *reader) {
         if (is_digit(scan_peek(word)) && read_integer(word, &value))
             return value;
         reader->is_invalid |= word.size == 0;
+        if (continues_demangled(*rest))
+            scan_advance(rest, rest->size);
     }
     reader->is_symbolic = true;
     while (scan_take(rest, '@'))

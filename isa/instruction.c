@@ -1,3 +1,4 @@
+#include "isa/flow.h"
 #include "isa/scan.h"
 
 typedef struct {
@@ -13,34 +14,66 @@ static const Grammar grammars[ISA_COUNT] = {
 };
 
 static bool read_mnemonic(Instruction *instruction, Span *rest) {
-    Span name = scan_while(rest, is_name_character);
+    Span name = scan_mnemonic(instruction->isa, rest);
     if (!is_letter(scan_peek(name)) || name.size >= MAX_MNEMONIC)
         return false;
     for (size_t i = 0; i < name.size; i++)
         instruction->mnemonic[i] = to_lower(name.data[i]);
     instruction->mnemonic[name.size] = '\0';
     instruction->mnemonic_text = name;
-    /* GNU objdump writes a branch hint as `jne,pt`. */
-    if (instruction->isa == ISA_X86_64 && !span_consume(rest, ",pt"))
-        span_consume(rest, ",pn");
-    scan_blanks(rest);
     return true;
 }
 
-static bool read_operand(Instruction *instruction, Span text) {
+/* A target may be any text at all: a demangled name, or `a0 <f+0x10>`, which names no register. */
+static void read_target(Instruction *instruction, Operand *operand) {
+    operand->kind = OPERAND_NAME;
+    operand->value_text = operand->text;
+    Span text = operand->text;
+    if (instruction->isa == ISA_AARCH64)
+        scan_take(&text, '#');
+    operand->has_value = expression_evaluate(text, &operand->value) == EXPRESSION_INTEGER;
+    if (operand->has_value && instruction->isa != ISA_X86_64) {
+        operand->kind = OPERAND_IMMEDIATE;
+        operand->value_text = text;
+    }
+    pattern_add_char(instruction, '#');
+}
+
+static bool read_operand(Instruction *instruction, Span text, bool is_target) {
     if (text.size == 0 || instruction->operand_count == MAX_OPERANDS)
         return false;
     if (instruction->pattern_size)
         pattern_add_char(instruction, ',');
     Operand *operand = &instruction->operands[instruction->operand_count++];
     *operand = (Operand){.text = text, .first_register = (uint8_t)instruction->register_count};
-    if (!grammars[instruction->isa].read_operand(instruction, operand))
+    if (is_target)
+        read_target(instruction, operand);
+    else if (!grammars[instruction->isa].read_operand(instruction, operand))
         return false;
     /* Some operands, such as a rounding mode, leave no trace in the pattern. */
     if (instruction->pattern_size && instruction->pattern[instruction->pattern_size - 1] == ',' &&
         instruction->pattern_size < MAX_PATTERN)
         instruction->pattern_size--;
     return true;
+}
+
+/* Takes a branch's target, or the address that `adrp x0, 1000 <table>` ends in, off the end of the operands.
+ */
+static Span take_target(const Instruction *instruction, Span *operands) {
+    Span target;
+    Flow flow = flow_of(instruction->isa, instruction->text, &target);
+    size_t end = flow_find_annotation(*operands);
+    if (target.size == 0 && end < operands->size) {
+        size_t start = end;
+        while (flow == FLOW_NEXT && start > 0 && operands->data[start - 1] != ',')
+            start--;
+        if (flow == FLOW_NEXT)
+            target = scan_trim(span_from(*operands, start));
+        *operands = scan_trim(span_before(*operands, start));
+    } else if (target.size) {
+        operands->size = instruction->isa == ISA_X86_64 ? 0 : (size_t)(target.data - operands->data);
+    }
+    return target;
 }
 
 bool instruction_parse(Isa isa, Syntax syntax, Span text, Instruction *instruction) {
@@ -55,12 +88,14 @@ bool instruction_parse(Isa isa, Syntax syntax, Span text, Instruction *instructi
         return false;
     /* LLVM puts no comma after the {dfv=} of a conditional compare. */
     if (span_starts(rest, "{dfv") &&
-        !read_operand(instruction, scan_advance(&rest, span_before(rest, span_find(rest, "}") + 1).size)))
+        !read_operand(instruction, scan_advance(&rest, span_before(rest, span_find(rest, "}") + 1).size),
+                      false))
         return false;
+    Span target = take_target(instruction, &rest);
     while (rest.size)
-        if (!read_operand(instruction, scan_field(&rest)))
+        if (!read_operand(instruction, scan_field(&rest), false))
             return false;
-    if (instruction->pattern_size == MAX_PATTERN)
+    if ((target.size && !read_operand(instruction, target, true)) || instruction->pattern_size == MAX_PATTERN)
         return false;
     instruction->pattern[instruction->pattern_size] = '\0';
     return true;

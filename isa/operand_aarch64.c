@@ -7,6 +7,14 @@
 static const char *const shift_names[] = {"",     "lsl",  "lsr",  "asr",  "ror",  "msl",  "mul", "uxtb",
                                           "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"};
 
+bool aarch64_is_condition(Span word) {
+    static const char *const conditions[] = {"eq",   "ne",    "cs",    "hs",    "cc",    "lo",    "mi",
+                                             "pl",   "vs",    "vc",    "hi",    "ls",    "ge",    "lt",
+                                             "gt",   "le",    "al",    "nv",    "none",  "any",   "nlast",
+                                             "last", "first", "nfrst", "pmore", "plast", "tcont", "tstop"};
+    return scan_find(word, conditions, COUNT_OF(conditions)) >= 0;
+}
+
 static bool read_named_general(Span name, Register *reg) {
     static const char *const names[] = {"sp", "wsp", "xzr", "wzr", "fp", "lr", "ip0", "ip1"};
     static const uint8_t numbers[] = {AARCH64_SP, AARCH64_SP, AARCH64_ZERO, AARCH64_ZERO, 29, 30, 16, 17};

@@ -45,12 +45,6 @@ static const char *register_pattern(const Register *reg) {
     }
 }
 
-static bool is_branch(const Instruction *instruction) {
-    Span name = span_of(instruction->mnemonic);
-    return name.data[0] == 'j' || span_starts(name, "call") || span_starts(name, "loop") ||
-           span_starts(name, "xbegin");
-}
-
 /* {%k1}, {z}, {1to16}, {rn-sae} and {dfv=}. Options stand in the pattern as operands of their own do,
  * wherever they are written. */
 static bool read_decorations(Instruction *instruction, Operand *operand, Span rest) {
@@ -190,17 +184,9 @@ static bool read_address(Instruction *instruction, Operand *operand, Span text, 
                                                                                          text);
 }
 
-static bool read_target(Instruction *instruction, Operand *operand, Span text) {
-    bool is_valid = operand_read_constant(instruction, operand, text);
-    operand->kind = OPERAND_NAME;
-    return is_valid;
-}
-
-static bool read_att_value(Instruction *instruction, Operand *operand, Span text, bool is_indirect) {
+static bool read_att_value(Instruction *instruction, Operand *operand, Span text) {
     if (scan_take(&text, '$'))
         return operand_read_constant(instruction, operand, text);
-    if (!is_indirect && is_branch(instruction) && !span_contains(text, "%"))
-        return read_target(instruction, operand, text);
     return read_address(instruction, operand, text, "");
 }
 
@@ -221,8 +207,6 @@ static bool read_intel_value(Instruction *instruction, Operand *operand, Span te
             scan_take(&text, ':');
         return operand_read_constant(instruction, operand, text);
     }
-    if (take_keyword(&text, "short") || take_keyword(&text, "near"))
-        take_keyword(&text, "ptr");
     Span after = text;
     int size = scan_find(scan_name(&after), size_names, COUNT_OF(size_names));
     if (size >= 0 && after.size) {
@@ -232,8 +216,7 @@ static bool read_intel_value(Instruction *instruction, Operand *operand, Span te
     }
     if (memchr(text.data, '[', text.size) || memchr(text.data, ':', text.size))
         return read_address(instruction, operand, text, "");
-    return is_branch(instruction) ? read_target(instruction, operand, text)
-                                  : operand_read_constant(instruction, operand, text);
+    return operand_read_constant(instruction, operand, text);
 }
 
 bool x86_read_operand(Instruction *instruction, Operand *operand) {
@@ -246,15 +229,14 @@ bool x86_read_operand(Instruction *instruction, Operand *operand) {
         operand->kind = OPERAND_OPTION;
         return read_decorations(instruction, operand, decorations);
     }
-    bool is_indirect = instruction->syntax != SYNTAX_INTEL && scan_take(&text, '*');
+    scan_take(&text, '*');
     Span after = text;
     if (take_register(instruction, &after, &reg) && after.size == 0) {
         pattern_add(instruction, register_pattern(&reg));
         if (!operand_add_register(instruction, reg, PLACE_OPERAND))
             return false;
-    } else if (instruction->syntax == SYNTAX_INTEL
-                   ? !read_intel_value(instruction, operand, text)
-                   : !read_att_value(instruction, operand, text, is_indirect)) {
+    } else if (instruction->syntax == SYNTAX_INTEL ? !read_intel_value(instruction, operand, text)
+                                                   : !read_att_value(instruction, operand, text)) {
         return false;
     }
     return read_decorations(instruction, operand, decorations);

@@ -23,17 +23,33 @@ bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number
     return value <= last;
 }
 
+Span scan_mnemonic(Isa isa, Span *rest) {
+    Span name = scan_while(rest, is_name_character);
+    /* GNU objdump writes a branch hint as `jne,pt`. */
+    if (isa == ISA_X86_64 && scan_peek(*rest) == ',' && !span_consume(rest, ",pt"))
+        span_consume(rest, ",pn");
+    scan_blanks(rest);
+    return name;
+}
+
 Span scan_field(Span *rest) {
     int depth = 0;
+    int angles = 0; /* of a demangled template */
     bool quoted = false;
     size_t size = 0;
     for (; size < rest->size; size++) {
         char c = rest->data[size];
+        if (is_letter(c) || is_digit(c))
+            continue;
         quoted ^= c == '"';
         if (quoted)
             continue;
-        if (c == ',' && depth == 0)
+        if (c == ',' && depth == 0 && angles == 0)
             break;
+        if (c == '<' && size > 0 && is_letter(rest->data[size - 1]) &&
+            !span_starts(span_from(*rest, size), "<<"))
+            angles++;
+        angles -= c == '>' && angles > 0;
         depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
     }
     Span field = scan_advance(rest, size);

@@ -87,6 +87,8 @@ static inline bool scan_is(Span text, const char *word) {
 int scan_find(Span text, const char *const *words, size_t count);
 /* Whether `name` is `prefix` and then a number from 0 to `last`. */
 bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number);
+/* Takes a mnemonic, with any x86 branch hint after it. */
+Span scan_mnemonic(Isa isa, Span *rest);
 /* Takes the text up to the next comma outside brackets, and that comma. */
 Span scan_field(Span *rest);
 
@@ -115,6 +117,7 @@ bool operand_read_constant(Instruction *instruction, Operand *operand, Span text
 
 /* Each ISA's part. An operand reader gets the last of instruction->operands, with only its text set. */
 bool aarch64_read_register(Span name, Register *reg);
+bool aarch64_is_condition(Span word);
 bool aarch64_read_operand(Instruction *instruction, Operand *operand);
 void aarch64_write_register(const Register *reg, uint8_t number, Buffer *line);
 

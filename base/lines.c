@@ -1,0 +1,139 @@
+#include "base/lines.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHUNK_SIZE = 128 * 1024, UTF16_LIMIT = 64 * 1024 * 1024, MARK_SIZE = 4 };
+
+static void stop_reading(Lines *lines) {
+    if (lines->descriptor > STDIN_FILENO)
+        close(lines->descriptor);
+    lines->descriptor = -1;
+}
+
+static bool read_chunk(Lines *lines, Error *error) {
+    Buffer *pending = &lines->pending;
+    if (!buffer_reserve(pending, CHUNK_SIZE))
+        return FAIL_MEMORY(error);
+    ssize_t got = read(lines->descriptor, pending->data + pending->size, CHUNK_SIZE);
+    if (got < 0 && errno == EINTR)
+        return interrupt_check(error);
+    if (got < 0)
+        return FAIL(error, errno == EISDIR ? ERROR_INPUT : ERROR_ENVIRONMENT, "cannot read %s: %s",
+                    lines->name, strerror(errno));
+    if (got == 0)
+        stop_reading(lines);
+    pending->size += (size_t)got;
+    pending->data[pending->size] = '\0';
+    return true;
+}
+
+static bool check_is_text(const Lines *lines, size_t from, Error *error) {
+    Span text = span_from(buffer_span(&lines->pending), from);
+    if (!memchr(text.data, '\0', text.size))
+        return true;
+    return FAIL(error, ERROR_INPUT,
+                "%s is a binary file, not text; if it is a program or an object file, give the output of "
+                "`objdump -d`",
+                lines->name);
+}
+
+bool lines_open(Lines *lines, const char *path, size_t limit, Error *error) {
+    bool is_input = strcmp(path, "-") == 0;
+    *lines = (Lines){.name = is_input ? "standard input" : path, .limit = limit};
+    lines->descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (lines->descriptor < 0)
+        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    while (lines->descriptor >= 0 && lines->pending.size < MARK_SIZE)
+        if (!read_chunk(lines, error))
+            return false;
+    if (!file_is_utf16(buffer_span(&lines->pending))) {
+        lines->offset = span_starts(buffer_span(&lines->pending), "\xef\xbb\xbf") ? 3 : 0;
+        return check_is_text(lines, 0, error);
+    }
+    while (lines->descriptor >= 0) {
+        if (!read_chunk(lines, error))
+            return false;
+        if (lines->pending.size > UTF16_LIMIT)
+            return FAIL(error, ERROR_INPUT, "%s is UTF-16 and larger than 64 MiB; save it as UTF-8",
+                        lines->name);
+    }
+    return file_convert_utf16(lines->name, &lines->pending, error) && check_is_text(lines, 0, error);
+}
+
+bool lines_open_text(Lines *lines, Span text, const char *name, size_t limit, Error *error) {
+    *lines = (Lines){.name = name, .limit = limit, .descriptor = -1};
+    span_consume(&text, "\xef\xbb\xbf");
+    buffer_add(&lines->pending, text);
+    return buffer_check(&lines->pending, error) && check_is_text(lines, 0, error);
+}
+
+/* Drops what has been given out, and reads on. */
+static bool refill(Lines *lines, Error *error) {
+    Buffer *pending = &lines->pending;
+    size_t kept = pending->size - lines->offset;
+    memmove(pending->data, pending->data + lines->offset, kept);
+    buffer_truncate(pending, kept);
+    lines->offset = 0;
+    return read_chunk(lines, error) && check_is_text(lines, kept, error);
+}
+
+/* Removes colour codes, and makes a web page's no-break spaces plain, in place. */
+static Span clean(char *text, size_t size) {
+    if (!memchr(text, '\033', size) && !memchr(text, '\xa0', size))
+        return (Span){text, size};
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++) {
+        size_t code = text[i] == '\033' && text[i + 1] == '[' ? 2 + strspn(text + i + 2, "0123456789;") : 0;
+        if (code && i + code < size && (text[i + code] == 'm' || text[i + code] == 'K')) {
+            i += code;
+        } else if (text[i] == '\xc2' && text[i + 1] == '\xa0') {
+            text[kept++] = ' ';
+            i++;
+        } else {
+            text[kept++] = text[i];
+        }
+    }
+    return (Span){text, kept};
+}
+
+bool lines_next(Lines *lines, Span *line, Error *error) {
+    error->kind = ERROR_NONE;
+    for (;;) {
+        size_t left = lines->pending.size - lines->offset;
+        bool is_all_read = lines->descriptor < 0;
+        if (left == 0 && is_all_read)
+            return false;
+        char *start = lines->pending.data + lines->offset;
+        size_t size = strcspn(start, "\r\n");
+        /* A CR at the very end may be half of a CRLF. */
+        bool is_whole = is_all_read || size + (start[size] == '\r') < left;
+        if (!is_whole && size <= lines->limit) {
+            if (!refill(lines, error))
+                return false;
+            continue;
+        }
+        lines->offset += size;
+        if (is_whole && size < left)
+            lines->offset += start[size] == '\r' && start[size + 1] == '\n' ? 2 : 1;
+        bool is_excess = lines->is_in_excess;
+        lines->is_in_excess = !is_whole;
+        if (is_excess)
+            continue;
+        lines->number++;
+        lines->has_content |= size > strspn(start, " \t");
+        lines->is_overlong = size > lines->limit;
+        *line = clean(start, lines->is_overlong ? lines->limit : size);
+        return true;
+    }
+}
+
+void lines_release(Lines *lines) {
+    stop_reading(lines);
+    buffer_release(&lines->pending);
+}

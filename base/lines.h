@@ -1,0 +1,30 @@
+/* A user's text file, line by line, in bounded memory. */
+#ifndef PERFDB_BASE_LINES_H
+#define PERFDB_BASE_LINES_H
+
+#include "base/buffer.h"
+
+/* Start with lines_open or lines_open_text; the holder calls lines_release, whatever they returned. */
+typedef struct {
+    const char *name; /* borrowed */
+    size_t limit;     /* of a line, in bytes */
+    int descriptor;   /* -1 once all is read */
+    Buffer pending;
+    size_t offset;
+    size_t number;     /* of the last line given, from 1 */
+    bool is_overlong;  /* the last line given was cut at the limit */
+    bool is_in_excess; /* what comes next is the rest of that line */
+    bool has_content;
+} Lines;
+
+/* "-" is standard input. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8. */
+bool lines_open(Lines *lines, const char *path, size_t limit, Error *error);
+bool lines_open_text(Lines *lines, Span text, const char *name, size_t limit, Error *error);
+
+/* The next line, borrowed until the next call, without its LF, CRLF or CR and without a terminal's colour
+ * codes. False at the end, with error->kind ERROR_NONE, or on a failure, which a binary file is. */
+bool lines_next(Lines *lines, Span *line, Error *error);
+
+void lines_release(Lines *lines);
+
+#endif

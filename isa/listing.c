@@ -1,0 +1,351 @@
+#include "isa/listing.h"
+
+#include "base/array.h"
+#include "base/lines.h"
+#include "base/map.h"
+#include "isa/margin.h"
+#include "isa/scan.h"
+
+#include <string.h>
+
+struct Listing {
+    Isa isa;
+    Lines lines;
+    Error error;
+    bool is_finished;
+    size_t instruction_count;
+
+    MarginState margin_state;
+    Margin margin; /* of the current line */
+    Span rest;     /* what is left of it */
+    bool is_in_comment;
+    bool is_in_macro;
+    Syntax syntax;
+
+    /* What tells a function from a label in it. */
+    Buffer function;
+    Map declared; /* named by .globl or .type */
+    Map targets;  /* the branch targets of this function */
+    bool is_in_function;
+    bool function_was_declared;
+    bool has_local_labels;
+    Flow last_flow;
+};
+
+static Listing *listing_new(Isa isa, Error *error) {
+    Listing *listing = calloc(1, sizeof *listing);
+    if (listing)
+        listing->isa = isa;
+    else
+        (void)FAIL_MEMORY(error);
+    return listing;
+}
+
+static Listing *close_unless(bool is_open, Listing *listing) {
+    if (is_open)
+        return listing;
+    listing_close(listing);
+    return NULL;
+}
+
+Listing *listing_open(const char *path, Isa isa, Error *error) {
+    Listing *listing = listing_new(isa, error);
+    return close_unless(listing && lines_open(&listing->lines, path, LISTING_LINE_LIMIT, error), listing);
+}
+
+Listing *listing_open_text(Span text, const char *name, Isa isa, Error *error) {
+    Listing *listing = listing_new(isa, error);
+    return close_unless(listing && lines_open_text(&listing->lines, text, name, LISTING_LINE_LIMIT, error),
+                        listing);
+}
+
+static void remember(Listing *listing, Map *names, Span name) {
+    if (!map_put(names, name, 0))
+        (void)FAIL_MEMORY(&listing->error);
+}
+
+/* The labels that compilers make up: .L3 on ELF, LBB0_2 and Ltmp1 on Mach-O; and numbered ones. */
+static bool is_local_label(Span name) {
+    char first = scan_peek(name);
+    if (first != 'L' && first != 'l')
+        return first == '.' || first == '$' || is_digit(first);
+    return (first == 'L' || span_starts(name, "ltmp") || span_starts(name, "lCPI")) &&
+           is_digit(name.data[name.size - 1]);
+}
+
+/* Text without directives does not say which labels are functions, so one that control falls into is not. */
+static bool starts_function(const Listing *listing, Span name) {
+    if (!listing->is_in_function || map_find(&listing->declared, name, NULL))
+        return true;
+    if (listing->function_was_declared || map_find(&listing->targets, name, NULL))
+        return false;
+    return listing->has_local_labels || span_contains(name, "(") || listing->last_flow == FLOW_RETURN ||
+           listing->last_flow == FLOW_JUMP;
+}
+
+static void give_label(Listing *listing, Span name, bool is_symbol, ListingItem *item) {
+    bool is_local = is_local_label(name);
+    listing->has_local_labels |= is_local && !is_digit(scan_peek(name));
+    item->kind = !is_local && (is_symbol || starts_function(listing, name)) ? ITEM_FUNCTION : ITEM_LABEL;
+    item->text = name;
+    if (item->kind == ITEM_LABEL)
+        return;
+    buffer_truncate(&listing->function, 0);
+    buffer_add(&listing->function, name);
+    buffer_check(&listing->function, &listing->error);
+    map_release(&listing->targets);
+    listing->is_in_function = true;
+    listing->function_was_declared = map_find(&listing->declared, name, NULL);
+    listing->last_flow = FLOW_NEXT;
+}
+
+static Span unquote(Span name) {
+    bool is_quoted = name.size > 2 && name.data[0] == '"' && name.data[name.size - 1] == '"';
+    return is_quoted ? (Span){name.data + 1, name.size - 2} : name;
+}
+
+static bool starts_comment(Isa isa, Span text, bool is_first) {
+    char c = scan_peek(text);
+    return c == ';' || (c == '#' && (is_first || isa != ISA_AARCH64)) ||
+           (c == '/' && (span_starts(text, "//") || span_starts(text, "/*")));
+}
+
+/* The size of the statement at the front. Strings, {lambda#1} and <annotations> may hold anything. */
+static size_t statement_size(Isa isa, Span text) {
+    bool is_quoted = false;
+    int braces = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (is_letter(c) || is_digit(c))
+            continue;
+        is_quoted ^= c == '"';
+        braces += (c == '{') - (c == '}');
+        if (is_quoted) {
+            i += c == '\\';
+        } else if (c == '<' && i > 0 && is_blank(text.data[i - 1]) && i + 1 < text.size &&
+                   text.data[i + 1] != '<' && !is_blank(text.data[i + 1])) {
+            size_t end = text.size;
+            while (end > i && text.data[end - 1] != '>')
+                end--;
+            if (end > i)
+                return end;
+        } else if (((c == '#' && braces <= 0) || c == ';' || c == '/') &&
+                   starts_comment(isa, span_from(text, i), i == 0)) {
+            return i;
+        }
+    }
+    return text.size;
+}
+
+/* `name:`, `"a name":`, or a demangled `f(int, char*):` that fills the statement. */
+static bool take_label(Listing *listing, Span *name) {
+    Span rest = listing->rest;
+    *name = scan_name(&rest);
+    if (name->size == 0 || scan_peek(rest) != ':' || span_starts(rest, "::")) {
+        rest = listing->rest;
+        if (!memchr(rest.data, ':', rest.size))
+            return false;
+        Span statement = scan_trim(span_before(rest, statement_size(listing->isa, rest)));
+        if (statement.size < 2 || !span_ends(statement, ":"))
+            return false;
+        *name = unquote(scan_advance(&rest, statement.size - 1));
+    }
+    scan_take(&rest, ':');
+    listing->rest = rest;
+    return true;
+}
+
+static bool take_comment(Listing *listing, ListingItem *item) {
+    Span comment = listing->rest;
+    Span name;
+    listing->rest.size = 0;
+    if (listing->is_in_comment || span_consume(&comment, "/*"))
+        listing->is_in_comment = !span_cut(comment, "*/", &comment, &listing->rest);
+    scan_blanks(&listing->rest);
+    if (comment.size == 0 || !memchr(comment.data, '-', comment.size) ||
+        !span_cut(comment, "LLVM-MCA-", &comment, &name))
+        return false;
+    item->kind = span_consume(&name, "BEGIN") ? ITEM_REGION_BEGIN : ITEM_REGION_END;
+    bool is_marker = item->kind == ITEM_REGION_BEGIN || span_consume(&name, "END");
+    item->text = scan_trim(name);
+    return is_marker;
+}
+
+/* A semicolon parts statements for the GNU assembler, and starts a comment for Apple's and for Intel's. */
+static bool is_separator(const Listing *listing, Span statement, Span after) {
+    Instruction next;
+    bool is_attached = statement.data + statement.size == after.data;
+    if (!scan_take(&after, ';'))
+        return false;
+    if (scan_peek(statement) == '.')
+        return is_attached;
+    Span label = after;
+    if (is_attached && scan_while(&label, is_digit).size && scan_peek(label) == ':')
+        return true;
+    Span text = span_before(after, statement_size(listing->isa, after));
+    Syntax syntax = listing->isa == ISA_X86_64 ? instruction_syntax(text, listing->syntax) : SYNTAX_DEFAULT;
+    return instruction_parse(listing->isa, syntax, text, &next) &&
+           (is_attached || (next.register_count && syntax != SYNTAX_INTEL && next.operand_count > 1));
+}
+
+static Span take_statement(Listing *listing) {
+    Span *rest = &listing->rest;
+    Span after = *rest;
+    /* `rep; movsb` is one instruction. */
+    if (listing->isa == ISA_X86_64 && memchr(after.data, ';', after.size))
+        x86_read_prefixes(&after);
+    size_t prefix_size = (size_t)(after.data - rest->data);
+    size_t size = prefix_size + statement_size(listing->isa, span_from(*rest, prefix_size));
+    Span statement = scan_trim(scan_advance(rest, size));
+    if (listing->margin.kind == MARGIN_DUMPED) {
+        rest->size = 0;
+        /* objdump -w puts a relocation on its instruction's line. */
+        if (memchr(statement.data, 'R', statement.size) && span_cut(statement, ": R_", &statement, &after))
+            while (statement.size && is_hex_digit(statement.data[statement.size - 1]))
+                statement.size--;
+    } else if (is_separator(listing, statement, *rest)) {
+        scan_take(rest, ';');
+    }
+    return scan_trim(statement);
+}
+
+/* True for a directive that stands for an instruction. */
+static bool read_directive(Listing *listing, Span statement) {
+    static const char *const data[] = {".word", ".short", ".long", ".quad", ".xword", ".dword"};
+    Span name = scan_name(&statement);
+    if (listing->margin.kind == MARGIN_DUMPED)
+        return scan_find(name, data, COUNT_OF(data)) < 0;
+    if (scan_is(name, ".intel_syntax") || scan_is(name, ".att_syntax"))
+        listing->syntax = scan_is(name, ".intel_syntax") ? SYNTAX_INTEL : SYNTAX_DEFAULT;
+    else if (scan_is(name, ".macro") || scan_is(name, ".endm"))
+        listing->is_in_macro = scan_is(name, ".macro");
+    else if (scan_is(name, ".size") || scan_is(name, ".cfi_endproc"))
+        listing->is_in_function = false;
+    else if (scan_is(name, ".globl") || scan_is(name, ".global") || scan_is(name, ".type"))
+        remember(listing, &listing->declared, unquote(scan_field(&statement)));
+    return scan_is(name, ".inst") || scan_is(name, ".insn");
+}
+
+static void read_target(Listing *listing, Span target, ListingItem *item) {
+    size_t annotation = flow_find_annotation(target);
+    Span digits = target;
+    if (scan_peek(target) == '<') {
+        item->target = span_from(span_before(target, target.size - 1), 1);
+    } else if (annotation < target.size) {
+        item->has_target_address =
+            margin_read_address(scan_trim(span_before(target, annotation)), &item->target_address);
+    } else if (listing->margin.kind != MARGIN_DUMPED && scan_while(&digits, is_digit).size &&
+               (span_is(digits, "b") || span_is(digits, "f"))) {
+        item->target = span_before(target, target.size - 1);
+        item->target_is_ahead = span_is(digits, "f");
+    } else {
+        item->target = unquote(target);
+        item->has_target_address = (listing->margin.kind != MARGIN_PLAIN || is_digit(scan_peek(target))) &&
+                                   margin_read_address(target, &item->target_address);
+        if (item->flow != FLOW_CALL && listing->margin.kind != MARGIN_DUMPED && !is_local_label(target))
+            remember(listing, &listing->targets, item->target);
+    }
+}
+
+static void give_instruction(Listing *listing, Span text, ListingItem *item) {
+    Span target;
+    if (listing->isa == ISA_X86_64)
+        listing->syntax = instruction_syntax(text, listing->syntax);
+    item->kind = ITEM_INSTRUCTION;
+    item->text = text;
+    item->syntax = listing->syntax;
+    item->has_address = listing->margin.has_address;
+    item->address = listing->margin.address;
+    listing->last_flow = item->flow = flow_of(listing->isa, text, &target);
+    listing->instruction_count++;
+    if (target.size)
+        read_target(listing, target, item);
+}
+
+static bool is_assignment(Span statement) {
+    scan_name(&statement);
+    return scan_peek(statement) == '=';
+}
+
+/* Takes the next piece off the current line. False when that piece gives no item. */
+static bool read_piece(Listing *listing, ListingItem *item) {
+    Span name;
+    if (listing->is_in_comment || starts_comment(listing->isa, listing->rest, true))
+        return take_comment(listing, item);
+    if (listing->margin.kind != MARGIN_DUMPED && !listing->is_in_macro && take_label(listing, &name)) {
+        give_label(listing, name, false, item);
+        return true;
+    }
+    Span statement = take_statement(listing);
+    if ((scan_peek(statement) == '.' && !read_directive(listing, statement)) || listing->is_in_macro ||
+        statement.size == 0 || is_assignment(statement))
+        return false;
+    give_instruction(listing, statement, item);
+    return true;
+}
+
+/* Moves to the next line. True when its margin gives an item. */
+static bool read_line(Listing *listing, ListingItem *item) {
+    Span line;
+    if (!lines_next(&listing->lines, &line, &listing->error)) {
+        listing->is_finished = true;
+        return false;
+    }
+    if (listing->lines.is_overlong) {
+        /* Compilers write an embedded string on one line, however long. */
+        line = scan_trim(line);
+        if (!span_starts(line, ".asci") && !span_starts(line, ".string") && !span_starts(line, ".base64"))
+            error_set(
+                &listing->error, ERROR_INPUT,
+                "%s: line %zu is too long: the limit is %d bytes; give assembly with one instruction a line",
+                listing->lines.name, listing->lines.number, LISTING_LINE_LIMIT);
+        return false;
+    }
+    Margin *margin = &listing->margin;
+    *margin = listing->is_in_comment ? (Margin){.text = line}
+                                     : margin_read(&listing->margin_state, listing->isa, line);
+    listing->rest = margin->kind == MARGIN_NOTHING ? (Span){0} : margin->text;
+    if (margin->kind == MARGIN_SYMBOL || (margin->kind == MARGIN_DOUBTFUL && margin->text.size == 0))
+        give_label(listing, margin->name, margin->kind == MARGIN_SYMBOL, item);
+    else if (margin->kind == MARGIN_DOUBTFUL)
+        *item = (ListingItem){.kind = ITEM_LABEL, .text = margin->name};
+    return margin->kind == MARGIN_SYMBOL || margin->kind == MARGIN_DOUBTFUL;
+}
+
+bool listing_next(Listing *listing, ListingItem *item) {
+    while (!listing->is_finished && listing->error.kind == ERROR_NONE) {
+        *item = (ListingItem){0};
+        if (listing->rest.size ? read_piece(listing, item) : read_line(listing, item)) {
+            item->line = listing->lines.number;
+            item->function = buffer_span(&listing->function);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool listing_check(const Listing *listing, Error *error) {
+    if (listing->error.kind != ERROR_NONE) {
+        *error = listing->error;
+        return false;
+    }
+    if (!listing->is_finished || listing->instruction_count)
+        return true;
+    return FAIL(error, ERROR_INPUT, "%s %s; give the output of `cc -S` or `objdump -d`", listing->lines.name,
+                listing->lines.has_content ? "has no instructions, only labels, directives or comments"
+                                           : "is empty");
+}
+
+const char *listing_name(const Listing *listing) {
+    return listing->lines.name;
+}
+
+void listing_close(Listing *listing) {
+    if (!listing)
+        return;
+    lines_release(&listing->lines);
+    buffer_release(&listing->function);
+    map_release(&listing->declared);
+    map_release(&listing->targets);
+    free(listing);
+}
