@@ -1,6 +1,9 @@
 #include "base/text.h"
 
+#include "base/json.h"
+
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { NEAREST_COUNT = 5, COMPARED_LENGTH = 64 };
@@ -143,4 +146,13 @@ bool text_matches_any(Span patterns, Span text) {
         if (matches(pattern, text))
             return true;
     return false;
+}
+
+void text_add_figure(Buffer *buffer, double value) {
+    if (!isfinite(value))
+        buffer_add_char(buffer, '-');
+    else if (fabs(value) < 0.1 || fabs(value) >= 1e12)
+        buffer_format(buffer, "%.3g", value);
+    else
+        json_add_number(buffer, round(value * 100) / 100);
 }

@@ -14,6 +14,9 @@ void text_add_printable(Buffer *buffer, Span text);
 /* The number of characters, which is taken for the width on a terminal. */
 size_t text_width(Span text);
 
+/* Appends a figure as people read it: 4, 0.33, 12.5, 0.0625; "-" when it is unknown. */
+void text_add_figure(Buffer *buffer, double value);
+
 /* Appends up to five of `names` that are nearly `wanted`, nearest first, joined by commas. */
 void text_add_nearest(Buffer *buffer, const char *wanted, const TextList *names);
 

@@ -91,6 +91,10 @@ const char *sql_text_at(Cursor *cursor, int column) {
     return (const char *)text;
 }
 
+const char *sql_copy_at(Cursor *cursor, int column, Arena *arena) {
+    return sql_is_null_at(cursor, column) ? NULL : arena_copy_text(arena, sql_text_at(cursor, column));
+}
+
 Span sql_blob_at(Cursor *cursor, int column) {
     const char *const bytes = sqlite3_column_blob(cursor->statement, column);
     if (bytes)

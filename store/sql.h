@@ -7,7 +7,7 @@
 #ifndef PERFDB_STORE_SQL_H
 #define PERFDB_STORE_SQL_H
 
-#include "base/span.h"
+#include "base/arena.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -74,6 +74,8 @@ int64_t sql_integer_at(const Cursor *cursor, int column);
 double sql_real_at(const Cursor *cursor, int column);
 const char *sql_text_at(Cursor *cursor, int column);
 Span sql_blob_at(Cursor *cursor, int column);
+/* The text, copied into `arena`. */
+const char *sql_copy_at(Cursor *cursor, int column, Arena *arena);
 
 /* Runs one statement to its end. */
 bool sql_run(Store *store, const char *sql, SqlValues values, Error *error);

@@ -1,0 +1,297 @@
+#include "query/report.h"
+
+#include "base/csv.h"
+#include "base/json.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "query/table.h"
+
+#include <cJSON.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FLUSH_BYTES = 32 * 1024, REMEMBERED_JSON = 20000 };
+
+typedef struct {
+    const char *name;
+    bool is_shown;
+    Span lead; /* what comes before the value in JSON or CSV */
+} Field;
+
+struct Report {
+    FILE *stream;
+    ReportFormat format;
+    bool is_terminal;
+    Field *fields;
+    size_t field_count;
+    size_t next_field;
+    size_t row_count;
+    TextStyle style;
+    Table table;
+    Buffer output;
+    Buffer scratch;
+    Arena arena;
+    Map json_index; /* most rows share their nested JSON with others, which is checked once */
+    TextList clean_json;
+    const char *malformed_field;
+    int write_error;
+    bool lacks_memory;
+    bool has_printed_table;
+};
+
+static void add_fields(Report *report, const ReportColumn *columns) {
+    const unsigned hidden = report_is_table(report) ? COLUMN_DATA_ONLY : COLUMN_TABLE_ONLY;
+    size_t shown = 0;
+    for (size_t i = 0; i < report->field_count; i++) {
+        Field *const field = &report->fields[i];
+        *field = (Field){.name = columns[i].name, .is_shown = !(columns[i].traits & hidden)};
+        if (!field->is_shown)
+            continue;
+        buffer_truncate(&report->scratch, 0);
+        buffer_add_text(&report->scratch, shown++ ? "," : "");
+        if (report->format == FORMAT_JSON) {
+            json_add_text(&report->scratch, field->name);
+            buffer_add_char(&report->scratch, ':');
+        } else if (report->format == FORMAT_CSV) {
+            buffer_add(&report->output, buffer_span(&report->scratch));
+            csv_add_text(&report->output, span_of(field->name));
+        } else if (!ARRAY_PUSH(&report->table.columns, (TableColumn){.column = columns[i]})) {
+            report->lacks_memory = true;
+        }
+        field->lead = span_of(arena_copy(&report->arena, buffer_span(&report->scratch)));
+    }
+}
+
+static bool check(const Report *report, Error *error) {
+    if (report->lacks_memory || report->table.failed || report->output.failed || report->scratch.failed ||
+        report->arena.failed)
+        return FAIL_MEMORY(error);
+    /* Whoever closed the pipe has all that they wanted. */
+    if (report->write_error == EPIPE)
+        return FAIL(error, ERROR_NONE, "%s", "");
+    return !report->write_error ||
+           FAIL(error, ERROR_ENVIRONMENT, "cannot write the output: %s", strerror(report->write_error));
+}
+
+static void release(Report *report) {
+    table_release(&report->table);
+    buffer_release(&report->output);
+    buffer_release(&report->scratch);
+    arena_release(&report->arena);
+    map_release(&report->json_index);
+    ARRAY_RELEASE(&report->clean_json);
+    free(report);
+}
+
+Report *report_begin(FILE *stream, ReportFormat format, const ReportColumn *columns, size_t count,
+                     Error *error) {
+    Report *const report = malloc(sizeof *report);
+    if (!report) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    *report = (Report){.stream = stream, .format = format, .is_terminal = isatty(fileno(stream))};
+    report->fields = ARENA_NEW(&report->arena, Field, count);
+    report->field_count = report->fields ? count : 0;
+    table_fit_to(&report->table, stream);
+    add_fields(report, columns);
+    buffer_add_text(&report->output, format == FORMAT_JSON ? "[" : format == FORMAT_CSV ? "\n" : "");
+    if (check(report, error))
+        return report;
+    release(report);
+    return NULL;
+}
+
+bool report_is_table(const Report *report) {
+    return report->format == FORMAT_TABLE;
+}
+
+void report_style(Report *report, TextStyle style) {
+    report->style = style;
+}
+
+/* Moves on to the next cell. False when this format leaves it out. */
+static bool open_cell(Report *report) {
+    if (report->next_field == 0 && report->format == FORMAT_JSON)
+        buffer_add_text(&report->output, report->row_count ? ",\n{" : "\n{");
+    const Field *const field =
+        report->next_field < report->field_count ? &report->fields[report->next_field++] : NULL;
+    if (!field || !field->is_shown) {
+        report->style = STYLE_PLAIN;
+        return false;
+    }
+    if (!report_is_table(report))
+        buffer_add(&report->output, field->lead);
+    return true;
+}
+
+static void add_to_table(Report *report, Span text, bool is_filler) {
+    table_add_cell(&report->table, text, report->style, is_filler);
+    report->style = STYLE_PLAIN;
+}
+
+static void add_text(Report *report, const char *text) {
+    if (report->format == FORMAT_JSON) {
+        json_add_text(&report->output, text);
+    } else if (report_is_table(report)) {
+        add_to_table(report, span_of(text), false);
+    } else if (report->is_terminal) {
+        Buffer printable = {0};
+        text_add_printable(&printable, span_of(text));
+        csv_add_text(&report->output, buffer_span(&printable));
+        report->lacks_memory |= printable.failed;
+        buffer_release(&printable);
+    } else {
+        csv_add_text(&report->output, span_of(text));
+    }
+}
+
+void report_text(Report *report, const char *text) {
+    if (open_cell(report))
+        add_text(report, text);
+}
+
+void report_null(Report *report) {
+    report_text(report, NULL);
+}
+
+void report_format(Report *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_truncate(&report->scratch, 0);
+    buffer_vformat(&report->scratch, format, arguments);
+    va_end(arguments);
+    report_text(report, buffer_text(&report->scratch));
+}
+
+void report_number(Report *report, double value) {
+    if (!open_cell(report))
+        return;
+    if (report_is_table(report)) {
+        buffer_truncate(&report->scratch, 0);
+        text_add_figure(&report->scratch, value);
+        add_to_table(report, buffer_span(&report->scratch), !isfinite(value));
+    } else if (report->format == FORMAT_JSON || isfinite(value)) {
+        json_add_number(&report->output, value);
+    }
+}
+
+void report_flag(Report *report, bool value) {
+    if (!open_cell(report))
+        return;
+    if (report_is_table(report))
+        add_to_table(report, span_of(value ? "yes" : "no"), !value);
+    else
+        buffer_add_text(&report->output, value ? "true" : "false");
+}
+
+/* cJSON reads more than JSON allows, so what it read is printed anew, with broken UTF-8 replaced. */
+static bool rewrite_json(const char *json, Buffer *clean) {
+    errno = 0;
+    cJSON *const value = cJSON_ParseWithOpts(json, NULL, true);
+    if (!value && errno != ENOMEM)
+        return false;
+    char *const printed = value ? cJSON_PrintUnformatted(value) : NULL;
+    clean->failed |= !printed;
+    for (Span rest = span_of(printed); rest.size > 0;) {
+        const size_t size = text_character_size(rest);
+        buffer_add(clean, size ? span_before(rest, size) : span_of("\\ufffd"));
+        rest = span_from(rest, size ? size : 1);
+    }
+    cJSON_free(printed);
+    cJSON_Delete(value);
+    return true;
+}
+
+/* Valid until the next cell. NULL for malformed text. */
+static const char *clean_json(Report *report, const char *json) {
+    size_t index = 0;
+    if (map_find(&report->json_index, span_of(json), &index))
+        return report->clean_json.items[index];
+    buffer_truncate(&report->scratch, 0);
+    if (!rewrite_json(json, &report->scratch)) {
+        report->malformed_field = report->fields[report->next_field - 1].name;
+        return NULL;
+    }
+    if (report->clean_json.count < REMEMBERED_JSON &&
+        !(ARRAY_PUSH(&report->clean_json, arena_copy(&report->arena, buffer_span(&report->scratch))) &&
+          map_put(&report->json_index, span_of(json), report->clean_json.count - 1)))
+        report->lacks_memory = true;
+    return buffer_text(&report->scratch);
+}
+
+void report_json(Report *report, const char *json) {
+    if (!open_cell(report))
+        return;
+    const char *const clean = json ? clean_json(report, json) : NULL;
+    if (clean && report->format == FORMAT_JSON)
+        buffer_add_text(&report->output, clean);
+    else
+        add_text(report, clean);
+}
+
+static void write_output(Report *report) {
+    const Span bytes = buffer_span(&report->output);
+    errno = 0;
+    if (!report->write_error && !report->output.failed &&
+        (fwrite(bytes.data, 1, bytes.size, report->stream) < bytes.size || fflush(report->stream) != 0))
+        report->write_error = errno ? errno : EIO;
+    buffer_truncate(&report->output, 0);
+}
+
+bool report_end_row(Report *report, Error *error) {
+    while (report->next_field < report->field_count)
+        report_null(report);
+    report->next_field = 0;
+    report->row_count++;
+    if (!report_is_table(report))
+        buffer_add_char(&report->output, report->format == FORMAT_JSON ? '}' : '\n');
+    else if (table_is_full(&report->table))
+        report_break(report);
+    if (report->output.size >= FLUSH_BYTES)
+        write_output(report);
+    return check(report, error);
+}
+
+void report_line(Report *report, TextStyle style, const char *format, ...) {
+    if (!report_is_table(report))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_truncate(&report->scratch, 0);
+    buffer_vformat(&report->scratch, format, arguments);
+    va_end(arguments);
+    table_add_prose(&report->table, buffer_span(&report->scratch), style);
+}
+
+/* The empty line waits for more to follow, so that none ends the output. */
+void report_break(Report *report) {
+    if (report->table.cells.count == 0)
+        return;
+    if (report->has_printed_table)
+        buffer_add_char(&report->output, '\n');
+    report->has_printed_table = true;
+    table_flush(&report->table, &report->output);
+}
+
+bool report_finish(Report *report, bool succeeded, Error *error) {
+    if (!report)
+        return false;
+    report_break(report);
+    if (report->format == FORMAT_JSON)
+        buffer_add_text(&report->output, report->row_count ? "\n]\n" : "]\n");
+    write_output(report);
+    if (succeeded || error->kind == ERROR_NO_MATCH) {
+        const bool is_whole =
+            check(report, error) &&
+            (!report->malformed_field ||
+             FAIL(error, ERROR_INPUT,
+                  "the database is damaged: a row's %s is not JSON. Build or fetch it again",
+                  report->malformed_field));
+        succeeded = succeeded && is_whole;
+    }
+    release(report);
+    return succeeded;
+}

@@ -1,0 +1,211 @@
+#include "query/table.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    BLOCK_CELLS = 40000,
+    GAP = 2,
+    NARROWEST_WRAP = 14,
+    NARROWEST_LINE = 20,
+    WIDEST_PADDING = 100, /* one long cell does not stretch every row */
+};
+
+void table_fit_to(Table *table, FILE *stream) {
+    const bool is_terminal = isatty(fileno(stream));
+    table->has_colour =
+        is_terminal && span_of(getenv("NO_COLOR")).size == 0 && !span_is(span_of(getenv("TERM")), "dumb");
+    int64_t width = 0;
+    struct winsize window;
+    if (!span_to_integer(span_of(getenv("COLUMNS")), &width) && is_terminal &&
+        ioctl(fileno(stream), TIOCGWINSZ, &window) == 0)
+        width = window.ws_col;
+    table->line_width = width <= 0 ? SIZE_MAX : width < NARROWEST_LINE ? NARROWEST_LINE : (size_t)width;
+}
+
+static void add_cell(Table *table, Span text, TableCell cell) {
+    cell.start = table->text.size;
+    text_add_printable(&table->text, text);
+    cell.size = table->text.size - cell.start;
+    cell.width = text_width(span_from(buffer_span(&table->text), cell.start));
+    if (table->text.failed || !ARRAY_PUSH(&table->cells, cell))
+        table->failed = true;
+}
+
+void table_add_cell(Table *table, Span text, TextStyle style, bool is_filler) {
+    add_cell(table, text, (TableCell){.style = style, .is_filler = is_filler});
+}
+
+void table_add_prose(Table *table, Span text, TextStyle style) {
+    add_cell(table, text, (TableCell){.style = style, .is_prose = true});
+}
+
+bool table_is_full(const Table *table) {
+    return table->cells.count >= BLOCK_CELLS;
+}
+
+static Span title_of(const TableColumn *column) {
+    return span_of(column->column.title ? column->column.title : column->column.name);
+}
+
+static void measure_columns(Table *table) {
+    ARRAY_EACH (TableColumn, column, &table->columns)
+        column->width = 0;
+    size_t index = 0;
+    ARRAY_EACH (const TableCell, cell, &table->cells) {
+        if (cell->is_prose)
+            continue;
+        TableColumn *const column = &table->columns.items[index];
+        index = index + 1 < table->columns.count ? index + 1 : 0;
+        if (!cell->is_filler && cell->width > column->width)
+            column->width = cell->width < WIDEST_PADDING ? cell->width : WIDEST_PADDING;
+    }
+    ARRAY_EACH (TableColumn, column, &table->columns) {
+        const size_t title = text_width(title_of(column));
+        if ((column->width > 0 || !(column->column.traits & COLUMN_SPARSE)) && column->width <= title)
+            column->width = title ? title : 1;
+    }
+}
+
+/* The table's width if no column that wraps were wider than `wrap`. */
+static size_t width_with(const Table *table, size_t wrap) {
+    size_t total = 0;
+    ARRAY_EACH (const TableColumn, column, &table->columns) {
+        const bool is_cut = (column->column.traits & COLUMN_WRAPS) && column->width > wrap;
+        if (column->width > 0)
+            total += (total ? GAP : 0) + (is_cut ? wrap : column->width);
+    }
+    return total;
+}
+
+static void fit_columns(Table *table) {
+    for (size_t i = table->columns.count; i-- > 0 && width_with(table, NARROWEST_WRAP) > table->line_width;) {
+        if (table->columns.items[i].column.traits & COLUMN_OPTIONAL)
+            table->columns.items[i].width = 0;
+    }
+    size_t wrap = WIDEST_PADDING;
+    while (wrap > NARROWEST_WRAP && width_with(table, wrap) > table->line_width)
+        wrap--;
+    ARRAY_EACH (TableColumn, column, &table->columns) {
+        if ((column->column.traits & COLUMN_WRAPS) && column->width > wrap)
+            column->width = wrap;
+    }
+}
+
+/* Takes up to `width` characters off `rest`, ending at a space where there is one. */
+static Span take_line(Span *rest, size_t width) {
+    size_t end = rest->size <= width ? rest->size : 0;
+    size_t space = 0;
+    for (size_t taken = 0; end < rest->size && taken < width; taken++) {
+        end += text_character_size(span_from(*rest, end));
+        if (end < rest->size && rest->data[end] == ' ' && rest->data[end - 1] != ' ')
+            space = end;
+    }
+    const Span line = span_before(*rest, end < rest->size && space ? space : end);
+    *rest = span_trim(span_from(*rest, line.size));
+    return line;
+}
+
+static void add_styled(const Table *table, Span text, TextStyle style, Buffer *output) {
+    static const char *const codes[] = {
+        [STYLE_STRONG] = "\033[1m",     [STYLE_FAINT] = "\033[2m", [STYLE_GOOD] = "\033[32m",
+        [STYLE_WARNING] = "\033[1;33m", [STYLE_BAD] = "\033[31m",
+    };
+    const bool is_styled = table->has_colour && style != STYLE_PLAIN && text.size > 0;
+    if (is_styled)
+        buffer_add_text(output, codes[style]);
+    buffer_add(output, text);
+    if (is_styled)
+        buffer_add_text(output, "\033[0m");
+}
+
+static void add_spaces(Buffer *output, size_t count) {
+    static const char spaces[] = "                                ";
+    for (size_t step; count > 0; count -= step) {
+        step = count < sizeof spaces - 1 ? count : sizeof spaces - 1;
+        buffer_add(output, (Span){spaces, step});
+    }
+}
+
+/* Prints one line of what the columns hold. `cells` gives the styles, and is NULL for the header. */
+static bool print_line(Table *table, const TableCell *cells, Buffer *output) {
+    bool has_more = false;
+    size_t owed = 0;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        TableColumn *const column = &table->columns.items[i];
+        if (column->width == 0)
+            continue;
+        const bool wraps = (column->column.traits & COLUMN_WRAPS) && table->line_width != SIZE_MAX;
+        const Span text = take_line(&column->rest, wraps ? column->width : SIZE_MAX);
+        const size_t width = text_width(text);
+        const size_t padding = width < column->width ? column->width - width : 0;
+        const size_t before = column->column.traits & COLUMN_RIGHT ? padding : 0;
+        has_more = has_more || column->rest.size > 0;
+        owed += before;
+        if (text.size > 0) {
+            add_spaces(output, owed);
+            add_styled(table, text, cells ? cells[i].style : STYLE_STRONG, output);
+            owed = 0;
+        }
+        owed += padding - before + GAP;
+    }
+    buffer_add_char(output, '\n');
+    return has_more;
+}
+
+static Span text_of(const Table *table, const TableCell *cell) {
+    return span_before(span_from(buffer_span(&table->text), cell->start), cell->size);
+}
+
+static void print_row(Table *table, const TableCell *cells, Buffer *output) {
+    for (size_t i = 0; i < table->columns.count; i++) {
+        TableColumn *const column = &table->columns.items[i];
+        column->rest = cells ? text_of(table, &cells[i]) : title_of(column);
+    }
+    while (print_line(table, cells, output))
+        continue;
+}
+
+/* Further lines keep the first one's indent. */
+static void print_prose(const Table *table, const TableCell *cell, Buffer *output) {
+    Span rest = text_of(table, cell);
+    size_t indent = 0;
+    while (indent < NARROWEST_LINE / 2 && span_consume(&rest, " "))
+        indent++;
+    do {
+        add_spaces(output, indent);
+        add_styled(table, take_line(&rest, table->line_width - indent), cell->style, output);
+        buffer_add_char(output, '\n');
+    } while (rest.size > 0);
+}
+
+void table_flush(Table *table, Buffer *output) {
+    if (table->failed)
+        return;
+    measure_columns(table);
+    fit_columns(table);
+    bool has_header = false;
+    for (size_t at = 0; at < table->cells.count;) {
+        const TableCell *const cell = &table->cells.items[at];
+        at += cell->is_prose ? 1 : table->columns.count;
+        if (cell->is_prose) {
+            print_prose(table, cell, output);
+        } else if (at <= table->cells.count) {
+            if (!has_header)
+                print_row(table, NULL, output);
+            has_header = true;
+            print_row(table, cell, output);
+        }
+    }
+    table->cells.count = 0;
+    buffer_truncate(&table->text, 0);
+}
+
+void table_release(Table *table) {
+    ARRAY_RELEASE(&table->columns);
+    ARRAY_RELEASE(&table->cells);
+    buffer_release(&table->text);
+}

@@ -1,0 +1,46 @@
+/* Lays out a report's table. Rows are held until a block is full, so that memory stays bounded. */
+#ifndef PERFDB_QUERY_TABLE_H
+#define PERFDB_QUERY_TABLE_H
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "query/report.h"
+
+typedef struct {
+    size_t start; /* in the table's text */
+    size_t size;
+    size_t width;
+    TextStyle style;
+    bool is_prose; /* a line of its own, between rows */
+    bool is_filler;
+} TableCell;
+
+typedef struct {
+    ReportColumn column;
+    size_t width; /* 0 while it is left out */
+    Span rest;    /* what is still to be printed of a wrapped cell */
+} TableColumn;
+
+/* Start from {0}, push the columns, and call table_release in the end. */
+typedef struct {
+    ARRAY(TableColumn) columns;
+    ARRAY(TableCell) cells;
+    Buffer text;
+    size_t line_width; /* SIZE_MAX off a terminal */
+    bool has_colour;
+    bool failed;
+} Table;
+
+/* Takes the width and the use of colour from the stream, COLUMNS, NO_COLOR and TERM. */
+void table_fit_to(Table *table, FILE *stream);
+
+/* A filler, such as "-", does not keep a sparse column in the table. */
+void table_add_cell(Table *table, Span text, TextStyle style, bool is_filler);
+void table_add_prose(Table *table, Span text, TextStyle style);
+
+bool table_is_full(const Table *table);
+/* Appends the rows held, under a header, and forgets them. */
+void table_flush(Table *table, Buffer *output);
+void table_release(Table *table);
+
+#endif

@@ -1,0 +1,89 @@
+#include "store/reader.h"
+
+#include "store/sql.h"
+
+#include <string.h>
+
+bool reader_fail(const Reader *reader, const char *what, Error *error) {
+    return FAIL(error, ERROR_INPUT, "%s is damaged (it holds a malformed %s). Build or fetch it again",
+                store_path(reader->store), what);
+}
+
+static int compare_cores(const void *left, const void *right) {
+    const StoredCore *const a = left;
+    const StoredCore *const b = right;
+    return a->isa != b->isa ? (a->isa < b->isa ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+static bool take_core(Reader *reader, Cursor *cursor, Error *error) {
+    StoredCore core = {.id = sql_integer_at(cursor, 0), .name = sql_copy_at(cursor, 1, &reader->arena)};
+    const char *const isa = sql_text_at(cursor, 2);
+    if (!core.name || !isa || !isa_from_name(isa, &core.isa))
+        return reader_fail(reader, "core", error);
+    return ARRAY_PUSH(&reader->cores, core) || FAIL_MEMORY(error);
+}
+
+static bool take_source(Reader *reader, Cursor *cursor, Error *error) {
+    StoredSource stored = {.id = sql_integer_at(cursor, 0)};
+    Source *const source = &stored.source;
+    source->rank = (int)sql_integer_at(cursor, 1);
+    source->recency = sql_real_at(cursor, 2);
+    const char *kind = NULL;
+    const char **const texts[] = {&kind,
+                                  &source->id,
+                                  &source->name,
+                                  &source->version,
+                                  &source->method,
+                                  &source->license,
+                                  &source->credit,
+                                  &source->citation,
+                                  &source->checksum,
+                                  &source->details};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = sql_copy_at(cursor, (int)i + 3, &reader->arena);
+    if (!source->id || !source->name || !kind || !kind_from_name(kind, &source->kind))
+        return reader_fail(reader, "source", error);
+    return ARRAY_PUSH(&reader->sources, stored) || FAIL_MEMORY(error);
+}
+
+static bool load(Reader *reader, const char *sql, bool (*take)(Reader *, Cursor *, Error *), Error *error) {
+    Cursor cursor = sql_query(reader->store, sql, SQL_NO_VALUES);
+    bool taken = true;
+    while (taken && sql_next(&cursor))
+        taken = take(reader, &cursor, error);
+    return sql_finish(&cursor, error) && arena_check(&reader->arena, error) && taken;
+}
+
+bool reader_open(Reader *reader, const char *path, Error *error) {
+    *reader = (Reader){.store = store_open(path, error)};
+    if (!reader->store || !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
+        return false;
+    ARRAY_SORT(&reader->cores, compare_cores);
+    return load(reader,
+                "SELECT id, rank, recency, kind, source_id, name, version, method, license, credit, citation,"
+                " checksum, details FROM sources ORDER BY precedence",
+                take_source, error);
+}
+
+void reader_close(Reader *reader) {
+    store_close(reader->store);
+    reader->store = NULL;
+    ARRAY_RELEASE(&reader->cores);
+    ARRAY_RELEASE(&reader->sources);
+    arena_release(&reader->arena);
+}
+
+const StoredCore *reader_find_core(const Reader *reader, Isa isa, const char *name) {
+    const StoredCore key = {.isa = isa, .name = name};
+    return reader->cores.count
+               ? bsearch(&key, reader->cores.items, reader->cores.count, sizeof key, compare_cores)
+               : NULL;
+}
+
+const StoredSource *reader_find_source(const Reader *reader, RowId id) {
+    ARRAY_EACH (const StoredSource, source, &reader->sources) {
+        if (source->id == id)
+            return source;
+    }
+    return NULL;
+}

@@ -1,0 +1,43 @@
+/* A database opened for lookups, with its cores and sources at hand. It belongs to one thread at a time. */
+#ifndef PERFDB_STORE_READER_H
+#define PERFDB_STORE_READER_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "isa/row.h"
+#include "store/store.h"
+
+typedef struct {
+    RowId id;
+    Isa isa;
+    const char *name;
+} StoredCore;
+
+typedef ARRAY(const StoredCore *) CoreList;
+
+typedef struct {
+    RowId id;
+    Source source;
+    bool is_hidden; /* timings_read leaves its rows out; see choose_sources in query/choice.h */
+} StoredSource;
+
+/* Cores and sources, and pointers to them, live until reader_close. */
+typedef struct {
+    Store *store;
+    ARRAY(StoredCore) cores;     /* by ISA, then name */
+    ARRAY(StoredSource) sources; /* the most trusted first */
+    Arena arena;
+} Reader;
+
+/* The caller calls reader_close, whatever this returns. */
+bool reader_open(Reader *reader, const char *path, Error *error);
+void reader_close(Reader *reader);
+
+/* NULL when there is none. */
+const StoredCore *reader_find_core(const Reader *reader, Isa isa, const char *name);
+const StoredSource *reader_find_source(const Reader *reader, RowId id);
+
+/* For a value that no perfdb writes, such as an unknown status. Returns false. */
+bool reader_fail(const Reader *reader, const char *what, Error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* The rows of the `timings` view, typed. Strings go into the caller's arena; cores and sources are the
+ * reader's. To walk a whole core, read each form of forms_find(FORMS_BY_ISA): a read takes microseconds. */
+#ifndef PERFDB_STORE_TIMINGS_H
+#define PERFDB_STORE_TIMINGS_H
+
+#include "store/forms.h"
+
+#define NEVER_BEST INT64_MAX
+
+typedef enum { BORROWED_UNKNOWN, BORROWED_NO, BORROWED_YES } Borrowing;
+
+typedef struct {
+    const StoredCore *core;
+    const Source *source;
+    RowId form_id;
+    Form form;
+    Cost cost;
+    const char *model; /* modeled rows: the core that the model was written for, where known */
+    Borrowing borrowed;
+    double dispatch_width; /* modeled rows; else NAN */
+    const char *note;
+    int64_t standing; /* its place by the best-row rule, or NEVER_BEST */
+    bool is_best;     /* among all sources, hidden or not */
+} Timing;
+
+typedef ARRAY(Timing) TimingList;
+
+/* Replaces `rows` with those of one form on one core, in the order of the best-row rule. Rows that can never
+ * be best come last, and those of hidden sources are left out. They borrow the strings of `form`. */
+bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore *core, Arena *arena,
+                  TimingList *rows, Error *error);
+
+/* The best row with each figure that it lacks taken from the next ok row that has it. */
+typedef struct {
+    Timing row;
+    /* The row that each figure came from; NULL where it is unknown. Latency brings its bypass. */
+    const Timing *latency_from;
+    const Timing *paths_from; /* never a row behind latency_from */
+    const Timing *rthroughput_from;
+    const Timing *uops_from;
+    const Timing *ports_from;
+} BestTiming;
+
+/* Merges what timings_read gave; `best` points into `rows`. False when no row may stand as best: there is
+ * none, or only measurements that are not ok. */
+bool timings_merge(const TimingList *rows, BestTiming *best);
+
+/* forms_get, timings_read and timings_merge in one, with everything in `arena`. Where no row may stand as
+ * best, `best->row.source` is NULL and its status is not ok, with a reason. */
+bool timings_read_best(const Reader *reader, RowId form, const StoredCore *core, Arena *arena,
+                       BestTiming *best, Error *error);
+
+#endif
