@@ -8,3 +8,8 @@ foreach(source ${UNIT_TESTS})
   target_link_libraries(${name} PRIVATE perfdb_measure PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+find_path(ZYDIS_INCLUDE Zydis/Zydis.h REQUIRED)
+target_link_libraries(test_x86_rules PRIVATE "${ZYDIS_LIBRARY}")
+target_include_directories(test_x86_rules SYSTEM PRIVATE "${ZYDIS_INCLUDE}")
