@@ -82,6 +82,16 @@ CREATE TABLE opcode_aliases (
     PRIMARY KEY (name, isa)
 ) WITHOUT ROWID;
 
+-- What each opcode reads and writes. An alias that leaves operands out, such as cmp, has a row of its own.
+CREATE TABLE operand_roles (
+    opcode TEXT NOT NULL,
+    isa TEXT NOT NULL,
+    slots INTEGER NOT NULL, -- how many operands are a register, a list or an address
+    alias TEXT NOT NULL,    -- the alias's mnemonic, or ''
+    roles TEXT NOT NULL,    -- r, w, rw or - for each slot, then the rest by name: 'r rw flags:w rax:rw'
+    PRIMARY KEY (opcode, isa, slots, alias)
+) WITHOUT ROWID;
+
 -- What LLVM knows and the catalogue lacks, grouped by the reason.
 CREATE TABLE omissions (
     id INTEGER PRIMARY KEY,

@@ -1,0 +1,45 @@
+/* What one line reads and writes, as LLVM describes its opcode. LLVM leaves most of the x87 stack out, and
+ * control and status registers other than the flags are not tracked. A zero idiom still reads its sources. */
+#ifndef PERFDB_ISA_ROLES_H
+#define PERFDB_ISA_ROLES_H
+
+#include "isa/instruction.h"
+
+/* Bits: ACCESS_READ | ACCESS_WRITE is ACCESS_READ_WRITE. */
+typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_READ_WRITE } Access;
+
+enum { MAX_IMPLICIT_REGISTERS = 10, IMPLICIT_NAME_SIZE = 8 };
+
+/* A register that the line uses without naming it. */
+typedef struct {
+    char name[IMPLICIT_NAME_SIZE]; /* "rax", "xmm0", "x30": its name as the end of a latency path */
+    RegisterFile file;
+    uint8_t number;
+    Access access;
+} ImplicitRegister;
+
+typedef struct {
+    /* For each of Instruction.registers. The registers of an address are read, and its base is also written
+     * where it is updated. Where the syntax repeats a tied register, the first mention is the written one. */
+    Access registers[MAX_REGISTERS];
+    Access flags;
+    size_t implicit_count;
+    ImplicitRegister implicit[MAX_IMPLICIT_REGISTERS];
+} Roles;
+
+/* False when the name is no register's or there is no room. */
+bool roles_add_implicit(Roles *roles, Isa isa, Span name, Access access);
+
+/* How an operand's register or list is used; for an address, its base. */
+Access roles_of_operand(const Roles *roles, const Instruction *line, size_t operand);
+
+/* The number of operands that are a register, a list or an address. Roles carry over between the lines of an
+ * opcode that agree in it, whatever their immediates and the parts of their addresses. */
+size_t roles_slot_count(const Instruction *line);
+
+/* Appends roles as text: a word for each slot, then the rest by name, as in "r rw flags:w rax:rw". */
+void roles_write(const Roles *roles, const Instruction *line, Buffer *text);
+/* Reads that text for `line`, whose operands are in LLVM's default order. False when it does not fit. */
+bool roles_read(Span text, const Instruction *line, Roles *roles);
+
+#endif
