@@ -46,6 +46,7 @@ foreach(table models names x86_cores x86_rules)
   perfdb_embed(libperfdb cores_${table}_table "${PROJECT_SOURCE_DIR}/cores/${table}.txt")
 endforeach()
 
+include(ingest/import/Import.cmake)
 add_subdirectory(measure)
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)
