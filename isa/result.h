@@ -6,6 +6,11 @@
 #include "base/array.h"
 #include "isa/row.h"
 
+/* The source name of every run of `perfdb measure`, and the marks of the file that holds one. */
+#define RESULT_SOURCE_NAME "perfdb"
+#define RESULT_FILE_FORMAT "perfdb-result"
+enum { RESULT_FILE_VERSION = 1 };
+
 /* Start from {0}; the holder calls result_set_release. Every string is static or lives in `arena`. */
 typedef struct {
     Source source;

@@ -23,7 +23,7 @@ Figure figure_ratio(Figure above, Figure below);
 /* Nanoseconds since an arbitrary moment, on a clock that time services do not slew. */
 double harness_now(void);
 
-/* Work to be timed: `run` does it `repeats` times. */
+/* Work to be timed: `run` does it `repeats` times, at least once. */
 typedef struct {
     void (*run)(void *context, size_t repeats);
     void *context;

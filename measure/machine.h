@@ -12,9 +12,9 @@ enum { MACHINE_MAX_KINDS = 8, MACHINE_MAX_CPUS = 1024, MACHINE_TEXT_SIZE = 128 }
 /* One kind of core. A mixed-core chip has several. */
 typedef struct {
     char name[MACHINE_TEXT_SIZE];     /* the core that rows are stored under */
-    char identity[MACHINE_TEXT_SIZE]; /* what it said of itself, such as "midr 0x41 0xd0b" */
+    char identity[MACHINE_TEXT_SIZE]; /* what it said of itself, such as "midr-41-d0b" */
     char governor[MACHINE_TEXT_SIZE]; /* "" where the system does not tell */
-    bool known;                       /* false when `name` only describes the identity */
+    bool known;                       /* false when `name` is only the identity */
     double max_mhz;                   /* NAN where the system does not tell */
     size_t first_cpu;                 /* its CPUs are Machine.cpus[first_cpu] onwards */
     size_t cpu_count;

@@ -1,0 +1,176 @@
+#include "measure/harness.h"
+
+#include "measure/host.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MIN_SAMPLES = 5, MAX_SAMPLES = 255, CYCLE_ROUNDS = 7, MIN_TURNS_PER_ROUND = 2 };
+
+/* Hundreds of ticks of the slowest clock (24 MHz), and far less than a time slice. */
+static const double SHORTEST_BATCH_NS = 25e3;
+
+static int ascending(const void *left, const void *right) {
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double quantile(const double *sorted, size_t count, double share) {
+    const double place = share * (double)(count - 1);
+    const size_t below = (size_t)place;
+    const size_t above = below + 1 < count ? below + 1 : below;
+    return sorted[below] + (sorted[above] - sorted[below]) * (place - (double)below);
+}
+
+Figure figure_of(double *samples, size_t count) {
+    if (count == 0)
+        return (Figure){NAN, NAN, 0};
+    qsort(samples, count, sizeof *samples, ascending);
+    const double median = quantile(samples, count, 0.5);
+    const double range = quantile(samples, count, 0.75) - quantile(samples, count, 0.25);
+    return (Figure){median, count > 1 && median != 0 ? range / fabs(median) : (double)NAN, count};
+}
+
+Figure figure_scaled(Figure figure, double factor) {
+    return (Figure){figure.value * factor, figure.spread, figure.samples};
+}
+
+Figure figure_exact(double value) {
+    return (Figure){value, NAN, 1};
+}
+
+Figure figure_inverse(double factor, Figure figure) {
+    return (Figure){factor / figure.value, figure.spread, figure.samples};
+}
+
+Figure figure_ratio(Figure above, Figure below) {
+    return (Figure){above.value / below.value, hypot(above.spread, below.spread),
+                    above.samples < below.samples ? above.samples : below.samples};
+}
+
+static double time_batch(Probe probe, size_t repeats) {
+    const double start = harness_now();
+    probe.run(probe.context, repeats);
+    return harness_now() - start;
+}
+
+/* The repeats that fill `batch_ns`. This is also the warm-up. */
+static size_t size_batch(Probe probe, double batch_ns) {
+    const size_t limit = (size_t)1 << 30;
+    size_t repeats = 1;
+    for (;;) {
+        /* The faster of two, or one interrupt would leave the batch too short for the clock. */
+        const double first = time_batch(probe, repeats);
+        const double taken = first < batch_ns ? first : fmin(first, time_batch(probe, repeats));
+        if (taken >= batch_ns || repeats >= limit)
+            return repeats;
+        repeats = (size_t)ceil((double)repeats * fmin(8, 1.2 * batch_ns / fmax(taken, 1)));
+    }
+}
+
+void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures) {
+    double samples[HARNESS_MAX_PROBES][MAX_SAMPLES];
+    size_t repeats[HARNESS_MAX_PROBES];
+    for (size_t i = 0; i < count; i++)
+        repeats[i] = size_batch(probes[i], fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
+
+    const double deadline = harness_now() + seconds * 1e9 * (double)count;
+    size_t taken = 0;
+    for (; taken < MAX_SAMPLES && (taken < MIN_SAMPLES || harness_now() < deadline); taken++)
+        for (size_t i = 0; i < count; i++) {
+            /* The probe before this one has had the caches. */
+            if (count > 1 && repeats[i] > 1)
+                probes[i].run(probes[i].context, 1);
+            samples[i][taken] = time_batch(probes[i], repeats[i]) / (double)repeats[i];
+        }
+    for (size_t i = 0; i < count; i++)
+        figures[i] = figure_of(samples[i], taken);
+}
+
+Figure harness_time(Probe probe, double seconds) {
+    Figure figure;
+    harness_time_together(&probe, 1, seconds, &figure);
+    return figure;
+}
+
+static const Probe ADD_CHAIN = {arch_add_chain, NULL};
+
+/* Cycles with a hardware counter, else nanoseconds. NAN when the counter fails. */
+static double count_batch(const CycleCounter *counter, Probe probe, size_t repeats) {
+    if (counter->descriptor < 0)
+        return time_batch(probe, repeats);
+    uint64_t before = 0, after = 0;
+    const bool started = read(counter->descriptor, &before, sizeof before) == sizeof before;
+    probe.run(probe.context, repeats);
+    const bool ended = read(counter->descriptor, &after, sizeof after) == sizeof after;
+    return started && ended && after > before ? (double)(after - before) : (double)NAN;
+}
+
+/* The fastest runs so far of one repeat and of 1 + `repeats`. Their difference has no fixed cost in it. */
+typedef struct {
+    Probe probe;
+    size_t repeats;
+    double single, batch;
+} Fastest;
+
+static Fastest fastest_start(Probe probe) {
+    return (Fastest){probe, size_batch(probe, SHORTEST_BATCH_NS), NAN, NAN};
+}
+
+static void fastest_try(Fastest *fastest, const CycleCounter *counter) {
+    fastest->batch = fmin(fastest->batch, count_batch(counter, fastest->probe, 1 + fastest->repeats));
+    fastest->single = fmin(fastest->single, count_batch(counter, fastest->probe, 1));
+}
+
+static double fastest_per_repeat(const Fastest *fastest) {
+    return (fastest->batch - fastest->single) / (double)fastest->repeats;
+}
+
+static double cycles_of_round(const CycleCounter *counter, Fastest work, Fastest chain, double seconds) {
+    const bool counted = counter->descriptor >= 0;
+    const double deadline = harness_now() + seconds * 1e9;
+    for (size_t turn = 0; turn < MIN_TURNS_PER_ROUND || harness_now() < deadline; turn++) {
+        fastest_try(&work, counter);
+        if (!counted)
+            fastest_try(&chain, counter);
+    }
+    return fastest_per_repeat(&work) * (counted ? 1 : ARCH_CHAIN_ADDS / fastest_per_repeat(&chain));
+}
+
+Figure harness_cycles(const CycleCounter *counter, Probe probe, double seconds) {
+    const Fastest work = fastest_start(probe), chain = fastest_start(ADD_CHAIN);
+    double rounds[CYCLE_ROUNDS];
+    size_t count = 0;
+    for (size_t i = 0; i < CYCLE_ROUNDS; i++) {
+        const double cycles = cycles_of_round(counter, work, chain, seconds / CYCLE_ROUNDS);
+        if (isfinite(cycles) && cycles > 0)
+            rounds[count++] = cycles;
+    }
+    return figure_of(rounds, count);
+}
+
+CycleCounter cycle_counter_open(void) {
+    CycleCounter counter = {platform_open_cycles()};
+    if (counter.descriptor < 0)
+        return counter;
+    /* A counter may open and yet not count: in some virtual machines, and on another kind of core's PMU. */
+    const Figure chain = harness_cycles(&counter, ADD_CHAIN, 0.002);
+    if (!(fabs(chain.value / ARCH_CHAIN_ADDS - 1) < 0.05))
+        cycle_counter_close(&counter);
+    return counter;
+}
+
+void cycle_counter_close(CycleCounter *counter) {
+    if (counter->descriptor >= 0)
+        close(counter->descriptor);
+    counter->descriptor = -1;
+}
+
+const char *cycle_counter_method(const CycleCounter *counter) {
+    return counter->descriptor >= 0 ? "perf_event_open" : "add-chain";
+}
+
+Figure harness_clock(void) {
+    return figure_inverse(ARCH_CHAIN_ADDS, harness_time(ADD_CHAIN, 0.02));
+}
