@@ -42,7 +42,7 @@ target_compile_definitions(libperfdb PUBLIC PERFDB_VERSION="${PROJECT_VERSION}")
 target_compile_options(libperfdb PRIVATE ${PERFDB_WARNINGS})
 target_link_libraries(libperfdb PUBLIC PkgConfig::SYSTEM_LIBRARIES Threads::Threads Iconv::Iconv m)
 perfdb_embed(libperfdb perfdb_schema "${PROJECT_SOURCE_DIR}/schema.sql")
-foreach(table models names x86_cores x86_rules)
+foreach(table identities models names x86_cores x86_rules)
   perfdb_embed(libperfdb cores_${table}_table "${PROJECT_SOURCE_DIR}/cores/${table}.txt")
 endforeach()
 

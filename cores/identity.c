@@ -39,8 +39,8 @@ CoreIdentity identity_from_cpuid(const CpuidFacts *facts) {
     const uint32_t type = facts->core_type >> 24;
     const char *const kind = type == INTEL_TYPE_CORE ? "-p" : type == INTEL_TYPE_ATOM ? "-e" : "";
     const Span vendor = vendor_word(facts->vendor);
-    return identity_of("cpuid-%.*s-%02" PRIx32 "-%02" PRIx32 "-%" PRIx32 "%s", SPAN_ARGS(vendor), family, model,
-                       signature & 0xf, kind);
+    return identity_of("cpuid-%.*s-%02" PRIx32 "-%02" PRIx32 "-%" PRIx32 "%s", SPAN_ARGS(vendor), family,
+                       model, signature & 0xf, kind);
 }
 
 CoreIdentity identity_from_midr(uint64_t midr) {

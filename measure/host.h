@@ -1,4 +1,5 @@
-/* What the harness needs from the ISA (arch/) and from the system (platform/). CMake picks one file of each. */
+/* What the harness needs from the ISA (arch/) and from the system (platform/). CMake picks one file of each.
+ */
 #ifndef PERFDB_MEASURE_HOST_H
 #define PERFDB_MEASURE_HOST_H
 

@@ -46,7 +46,8 @@ void run_start(Run *run, const Machine *machine) {
     run_add_detail(run, "os", "%s", machine->os);
     run_add_detail(run, "compiler", "%s", COMPILER);
     if (machine->emulator)
-        run_disqualify(run, arena_format(&run->result.arena, "perfdb is running under %s", machine->emulator));
+        run_disqualify(run,
+                       arena_format(&run->result.arena, "perfdb is running under %s", machine->emulator));
 }
 
 static const char *core_key(Run *run, const char *fact) {
@@ -103,7 +104,10 @@ void run_add_kernel(Run *run, KernelLabel label, const char *metric, const char 
 
 void run_add_instruction(Run *run, Form form, Cost cost, const char *note) {
     Arena *const arena = &run->result.arena;
-    ResultRow row = {arena_copy_text(arena, run->core->name), form, cost, arena_copy_text(arena, note)};
+    ResultRow row = {.core = arena_copy_text(arena, run->core->name),
+                     .form = form,
+                     .cost = cost,
+                     .note = arena_copy_text(arena, note)};
     row.form.opcode = arena_copy_text(arena, form.opcode);
     row.form.variant = arena_copy_text(arena, form.variant);
     row.form.assembly = arena_copy_text(arena, form.assembly);

@@ -51,8 +51,8 @@ void run_add_detail(Run *run, const char *key, const char *format, ...) PRINTF_L
 /* Marks the run's times as no measurements, because a stand-in took the place of the hardware. */
 void run_disqualify(Run *run, const char *reason);
 
-/* Fills result.source; a later call keeps its id and time. `credit` and `license` may be NULL. The caller must not store or write a
- * disqualified run. */
+/* Fills result.source; a later call keeps its id and time. `credit` and `license` may be NULL. The caller
+ * must not store or write a disqualified run. */
 bool run_finish(Run *run, const char *credit, const char *license, Error *error);
 void run_release(Run *run);
 

@@ -16,7 +16,8 @@ const Suite *suite_find(const char *name, Error *error) {
         buffer_add_text(&names, suite_at(i)->name);
     }
     if (!found)
-        error_set(error, ERROR_INPUT, "there is no suite '%.80s'; the suites are %s", name, buffer_text(&names));
+        error_set(error, ERROR_INPUT, "there is no suite '%.80s'; the suites are %s", name,
+                  buffer_text(&names));
     buffer_release(&names);
     return found;
 }

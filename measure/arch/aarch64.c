@@ -55,7 +55,8 @@ void arch_add_chain(void *context, size_t repeats) {
     uint64_t sum = addend;
     (void)context;
     /* The counter comes first, where an in-order core issues it beside an add. */
-    __asm__ volatile(".p2align 4\n1: subs %[left], %[left], #1\n" ASM_REPEAT(ARCH_CHAIN_ADDS, "add %[sum], %[sum], %[addend]") "b.ne 1b"
+    __asm__ volatile(".p2align 4\n1: subs %[left], %[left], #1\n" ASM_REPEAT(
+                         ARCH_CHAIN_ADDS, "add %[sum], %[sum], %[addend]") "b.ne 1b"
                      : [sum] "+&r"(sum), [left] "+&r"(repeats)
                      : [addend] "r"(addend)
                      : "cc");

@@ -26,7 +26,8 @@ void arch_add_chain(void *context, size_t repeats) {
     static const volatile uint64_t addend = 1;
     uint64_t sum = addend;
     (void)context;
-    __asm__ volatile("1: addi %[left], %[left], -1\n" ASM_REPEAT(ARCH_CHAIN_ADDS, "add %[sum], %[sum], %[addend]") "bnez %[left], 1b"
+    __asm__ volatile("1: addi %[left], %[left], -1\n" ASM_REPEAT(
+                         ARCH_CHAIN_ADDS, "add %[sum], %[sum], %[addend]") "bnez %[left], 1b"
                      : [sum] "+&r"(sum), [left] "+&r"(repeats)
                      : [addend] "r"(addend));
 }

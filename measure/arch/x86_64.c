@@ -80,8 +80,9 @@ void arch_add_chain(void *context, size_t repeats) {
     static const volatile uint64_t addend = 1;
     uint64_t sum = addend;
     (void)context;
-    __asm__ volatile(".p2align 5\n1:\n" ASM_REPEAT(ARCH_CHAIN_ADDS, "add %[addend], %[sum]") "dec %[left]\njnz 1b"
-                     : [sum] "+&r"(sum), [left] "+&r"(repeats)
-                     : [addend] "r"(addend)
-                     : "cc");
+    __asm__ volatile(
+        ".p2align 5\n1:\n" ASM_REPEAT(ARCH_CHAIN_ADDS, "add %[addend], %[sum]") "dec %[left]\njnz 1b"
+        : [sum] "+&r"(sum), [left] "+&r"(repeats)
+        : [addend] "r"(addend)
+        : "cc");
 }

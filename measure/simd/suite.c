@@ -1,0 +1,99 @@
+/* The simd suite: latency and throughput of the vector unit's basic instructions. */
+#include "measure/suite.h"
+
+#include "base/interrupt.h"
+#include "measure/instruction.h"
+#include "measure/simd/check.h"
+
+const SimdUnit *simd_unit(Error *error) {
+#if defined(__aarch64__)
+    (void)error;
+    return &simd_neon;
+#else
+#if defined(__x86_64__)
+    if (cpu_has(FEATURE_AVX2_FMA))
+        return &simd_avx2;
+#endif
+    error_set(error, ERROR_ENVIRONMENT, "it needs NEON, or AVX2 with FMA, and this CPU has neither");
+    return NULL;
+#endif
+}
+
+static InstructionFacts facts_of(const SimdInstruction *instruction, SimdOperation operation) {
+    static const struct {
+        MemoryAccess memory;
+        double work;
+        const char *rate_unit;
+    } rates[SIMD_OPERATION_COUNT] = {
+        [SIMD_ADD] = {MEMORY_NONE, SIMD_LANES, "GFLOP/s"},
+        [SIMD_MULTIPLY] = {MEMORY_NONE, SIMD_LANES, "GFLOP/s"},
+        [SIMD_FMA] = {MEMORY_NONE, 2 * SIMD_LANES, "GFLOP/s"},
+        [SIMD_INTEGER_ADD] = {MEMORY_NONE, SIMD_LANES, "GOP/s"},
+        [SIMD_LOOKUP] = {MEMORY_NONE, SIMD_BYTES, "GB/s"},
+        [SIMD_LOAD] = {MEMORY_LOAD, SIMD_BYTES, "GB/s"},
+        [SIMD_STORE] = {MEMORY_STORE, SIMD_BYTES, "GB/s"},
+    };
+    return (InstructionFacts){instruction->opcode,   instruction->assembly,      rates[operation].memory,
+                              rates[operation].work, rates[operation].rate_unit, NULL};
+}
+
+static void measure_instruction(Run *run, const SimdInstruction *instruction, SimdOperation operation) {
+    SimdState state;
+    simd_steady_state(operation, &state);
+    const Figure chain = instruction_cycles(run, (Probe){instruction->latency, &state}, SIMD_STEPS);
+    const Figure rthroughput = instruction_cycles(run, (Probe){instruction->throughput, &state}, SIMD_STEPS);
+    InstructionFacts facts = facts_of(instruction, operation);
+    if (!instruction->path) {
+        instruction_report(run, &facts, chain, NULL, rthroughput);
+        return;
+    }
+    /* A load or a store cannot feed itself, so its chain holds a second instruction and gives only a bound.
+     */
+    facts.note = operation == SIMD_LOAD ? "the latency bound includes a move to a general register"
+                                        : "the latency bound includes the load that reads the store back";
+    run_add_kernel(run, (KernelLabel){.kernel = instruction->opcode}, "round_trip", "cycles", chain);
+    const char *const paths =
+        arena_format(&run->result.arena, "[{%s,\"min\":null,\"max\":%.2f}]", instruction->path, chain.value);
+    instruction_report(run, &facts, (Figure){0}, chain.spread <= INSTRUCTION_STABLE_SPREAD ? paths : NULL,
+                       rthroughput);
+}
+
+static bool run_simd(Run *run, const SuiteValue *values, Error *error) {
+    (void)values;
+    const SimdUnit *const unit = simd_unit(error);
+    if (!unit)
+        return false;
+    run->suite = "simd"; /* under either of its names */
+    run_add_detail(run, "simd.backend", "%s", unit->name);
+    for (SimdOperation operation = SIMD_ADD; operation <= SIMD_STORE; operation++) {
+        if (!interrupt_check(error) || !simd_check(&unit->instructions[operation], operation, error))
+            return false;
+        measure_instruction(run, &unit->instructions[operation], operation);
+    }
+    return true;
+}
+
+bool simd_available(const SuiteValue *values, Buffer *found, Error *error) {
+    (void)values;
+    const SimdUnit *const unit = simd_unit(error);
+    if (unit)
+        buffer_add_text(found, unit->name);
+    return unit != NULL;
+}
+
+static bool neon_available(const SuiteValue *values, Buffer *found, Error *error) {
+    return cpu_has(FEATURE_NEON) ? simd_available(values, found, error)
+                                 : FAIL(error, ERROR_ENVIRONMENT, "it needs an AArch64 CPU; here, use simd");
+}
+
+const Suite simd_suite = {.name = "simd",
+                          .summary = "latency and throughput of basic vector instructions",
+                          .each_core_kind = true,
+                          .available = simd_available,
+                          .run = run_simd};
+
+const Suite neon_suite = {.name = "neon",
+                          .summary = "simd, under its name on AArch64",
+                          .each_core_kind = true,
+                          .available = neon_available,
+                          .run = run_simd};

@@ -1,0 +1,46 @@
+/* Runs one suite and prints its result file, emulated times included: run_suite SUITE [--OPTION VALUE]...
+ * It stands in for `perfdb measure` on ISAs for which the tests have no SQLite. Why perfdb would not store
+ * the run goes to standard error, as do errors; the exit statuses are perfdb's. */
+#include "measure/result_file.h"
+#include "measure/suite.h"
+
+#include <stdio.h>
+
+static bool prepare(int count, char **words, SuiteCall *call, Error *error) {
+    SuiteArgument arguments[SUITE_MAX_OPTIONS];
+    size_t used = 0;
+    if (count < 2 || count % 2 != 0 || count / 2 > SUITE_MAX_OPTIONS)
+        return FAIL(error, ERROR_INPUT, "usage: run_suite SUITE [--OPTION VALUE]...");
+    for (int i = 2; i < count; i += 2)
+        arguments[used++] = (SuiteArgument){span_from(span_of(words[i]), 2).data, words[i + 1]};
+    const Suite *const suite = suite_find(words[1], error);
+    return suite && suite_prepare(suite, arguments, used, call, error);
+}
+
+int main(int count, char **words) {
+    static Machine machine;
+    Error error = {0};
+    SuiteCall call;
+    Run run = {.counter = {-1}};
+    Buffer found = {0}, json = {0};
+    bool ok = machine_identify(&machine, &error);
+    if (ok)
+        run_start(&run, &machine);
+    /* Before the suite's own reasons, so that a test of the machine needs no suite. */
+    if (machine.emulator)
+        fprintf(stderr, "core %s under %s\n", machine.kinds[0].name, machine.emulator);
+    ok = ok && prepare(count, words, &call, &error) && suite_available(&call, &found, &error) &&
+         suite_run(&call, NULL, &run, &error) && run_finish(&run, NULL, NULL, &error);
+    if (ok) {
+        result_file_format(&run.result, &json);
+        fputs(buffer_text(&json), stdout);
+        if (run.disqualified)
+            fprintf(stderr, "disqualified: %s\n", run.disqualified);
+    } else {
+        fprintf(stderr, "%s\n", error.message);
+    }
+    buffer_release(&found);
+    buffer_release(&json);
+    run_release(&run);
+    return ok ? 0 : (int)error.kind;
+}
