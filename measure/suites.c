@@ -2,12 +2,11 @@
 #include "measure/suite.h"
 
 extern const Suite amx_suite, gemm_suite, neon_suite, simd_suite;
+extern const Suite attention_suite, dispatch_suite, dp4a_suite, npu_suite;
 
 static const Suite *const SUITES[] = {
-    &simd_suite,
-    &neon_suite,
-    &gemm_suite,
-    &amx_suite,
+    &simd_suite, &neon_suite,      &gemm_suite, &amx_suite,
+    &dp4a_suite, &attention_suite, &npu_suite,  &dispatch_suite,
 };
 
 size_t suite_count(void) {

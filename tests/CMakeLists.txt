@@ -13,3 +13,13 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 find_path(ZYDIS_INCLUDE Zydis/Zydis.h REQUIRED)
 target_link_libraries(test_x86_rules PRIVATE "${ZYDIS_LIBRARY}")
 target_include_directories(test_x86_rules SYSTEM PRIVATE "${ZYDIS_INCLUDE}")
+
+add_subdirectory(stand_ins)
+
+# The peer of bench/dispatch.py.
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(dispatch_openmp EXCLUDE_FROM_ALL ../bench/dispatch_openmp.c)
+  target_compile_options(dispatch_openmp PRIVATE ${PERFDB_WARNINGS})
+  target_link_libraries(dispatch_openmp PRIVATE perfdb_measure OpenMP::OpenMP_C)
+endif()

@@ -1,0 +1,235 @@
+#include "query/kernels/views.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define TEXT(placing, ...) arena_format(&(placing)->grid->arena, __VA_ARGS__)
+
+static bool is(const char *text, const char *wanted) {
+    return span_is(span_of(text), wanted);
+}
+
+static const char *stage_of(const Placing *placing) {
+    return placing->row->stage ? placing->row->stage : "";
+}
+
+static const char *kept(const Placing *placing, Buffer *buffer) {
+    const char *text = arena_copy(&placing->grid->arena, buffer_span(buffer));
+    placing->grid->arena.failed |= buffer->failed;
+    buffer_release(buffer);
+    return text;
+}
+
+static void add_json(Buffer *buffer, const cJSON *value) {
+    if (cJSON_IsString(value))
+        buffer_add_text(buffer, value->valuestring);
+    else if (cJSON_IsNumber(value))
+        buffer_format(buffer, "%.10g", value->valuedouble);
+    else if (cJSON_IsBool(value))
+        buffer_add_text(buffer, cJSON_IsTrue(value) ? "yes" : "no");
+}
+
+/* "" when it is absent. */
+static const char *parameter(const Placing *placing, const char *name) {
+    Buffer text = {0};
+    add_json(&text, cJSON_GetObjectItemCaseSensitive(placing->parameters, name));
+    return kept(placing, &text);
+}
+
+static const char *all_parameters(const Placing *placing) {
+    Buffer text = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach(item, placing->parameters) {
+        buffer_separate(&text, " ");
+        buffer_format(&text, "%s=", item->string ? item->string : "");
+        add_json(&text, item);
+    }
+    return kept(placing, &text);
+}
+
+static const char *value_text(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    Buffer text = {0};
+    if (isnan(row->value))
+        buffer_add_text(&text, "-");
+    else if (is(row->unit, "flag"))
+        buffer_add_text(&text, row->value != 0 ? "yes" : "no");
+    else if (is(row->unit, "%"))
+        buffer_format(&text, "%.1f%%", row->value);
+    else if (is(row->metric, "cosine"))
+        buffer_format(&text, "%.7f", row->value);
+    else if (fabs(row->value) < 0.1)
+        buffer_format(&text, "%.3g", row->value);
+    else
+        text_add_figure(&text, row->value);
+    return kept(placing, &text);
+}
+
+static const char *metric_text(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    if (text_matches_any(span_of("flag ratio count value %"), span_of(row->unit)))
+        return row->metric;
+    return TEXT(placing, "%s (%s)", row->metric, row->unit);
+}
+
+/* Writes in a column of the figure's series, whose title begins with the series' letter. */
+static void put_text(const Placing *placing, GridLabel line, const char *title, const char *text) {
+    grid_put(placing->grid, line,
+             (GridLabel){placing->letter, TEXT(placing, "%s%s%s", placing->letter, *title ? " " : "", title)},
+             text);
+}
+
+static void put_value(const Placing *placing, GridLabel line, const char *title) {
+    put_text(placing, line, title, value_text(placing));
+}
+
+static void put_with_spread(const Placing *placing, GridLabel line, const char *title) {
+    const double spread = placing->row->spread;
+    put_value(placing, line, title);
+    grid_put(placing->grid, line, (GridLabel){TEXT(placing, "%s %s", placing->letter, title), "±"},
+             isnan(spread) || placing->row->samples < 2 ? "" : TEXT(placing, "%.0f%%", 100 * spread));
+}
+
+static void place_plainly(const Placing *placing) {
+    const char *section = TEXT(placing, "%s %s", placing->row->kernel, all_parameters(placing));
+    const char *stage = stage_of(placing);
+    put_with_spread(
+        placing,
+        (GridLabel){section, TEXT(placing, "%s%s%s", stage, *stage ? " " : "", metric_text(placing))}, "");
+}
+
+static GridLabel gemm_line(const Placing *placing) {
+    const char *size = parameter(placing, "size"), *stage = stage_of(placing);
+    if (is(stage, "whole"))
+        return (GridLabel){TEXT(placing, "%s×%s whole", size, size),
+                           TEXT(placing, "%s B, %s%s", parameter(placing, "b"), parameter(placing, "buffers"),
+                                is(parameter(placing, "zeroed"), "yes") ? ", zeroed" : "")};
+    const bool yardstick = is(stage, "by_hand") || is(stage, "cblas_sgemm");
+    const bool derived = text_matches_any(span_of("sum_* hidden_*"), span_of(stage));
+    const char *kind = yardstick ? "whole" : (derived ? "derived" : "stages");
+    return (GridLabel){TEXT(placing, "%s×%s %s", size, size, kind), stage};
+}
+
+static void place_gemm(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    if (is(row->kernel, "fma_peak"))
+        put_value(placing, (GridLabel){"peak", "FMA"}, row->unit);
+    else if (!is(row->kernel, "sgemm"))
+        return;
+    else if (is(row->metric, "time") && placing->alone)
+        put_with_spread(placing, gemm_line(placing), row->unit);
+    else if (is(row->metric, "time") || is(row->metric, "rate"))
+        put_value(placing, gemm_line(placing), row->unit);
+    else if (is(row->metric, "share_of_whole"))
+        put_value(placing, gemm_line(placing), "share");
+    else if (placing->alone && is(row->metric, "share_of_peak"))
+        put_value(placing, gemm_line(placing), "of peak");
+    else if (placing->alone)
+        put_value(placing, gemm_line(placing), is(row->metric, "speed_vs_blas") ? "vs BLAS" : row->metric);
+}
+
+static void place_instruction(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    const char *given = all_parameters(placing);
+    const GridLabel line = {"", *given ? TEXT(placing, "%s %s", row->kernel, given) : row->kernel};
+    if (is(row->kernel, "sgemm") || is(row->kernel, "fma_peak"))
+        return;
+    if (!is(row->unit, "cycles"))
+        put_text(placing, line, row->metric, TEXT(placing, "%s %s", value_text(placing), row->unit));
+    else if (placing->alone)
+        put_with_spread(placing, line, row->metric);
+    else
+        put_value(placing, line, row->metric);
+}
+
+static void place_dp4a(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    if (is(row->kernel, "probe")) {
+        put_with_spread(placing, (GridLabel){"probe", row->metric}, placing->variant);
+        return;
+    }
+    const char *section =
+        TEXT(placing, "%s %s×%s", stage_of(placing), parameter(placing, "rows"), parameter(placing, "k"));
+    const GridLabel line = {section, metric_text(placing)};
+    if (!is(row->metric, "time")) {
+        put_value(placing, line, placing->variant);
+        return;
+    }
+    put_text(placing, (GridLabel){section, "instruction"}, placing->variant,
+             parameter(placing, "instruction"));
+    put_with_spread(placing, line, placing->variant);
+}
+
+static void place_attention(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    const char *core = parameter(placing, "npu_core"), *stage = stage_of(placing);
+    const char *title = *placing->variant ? placing->variant : row->kernel;
+    if (is(stage, "setup")) {
+        const cJSON *item;
+        cJSON_ArrayForEach(item, placing->parameters) {
+            if (item->string && !is(item->string, "staging"))
+                put_text(placing, (GridLabel){"given", TEXT(placing, "%s", item->string)}, title,
+                         parameter(placing, item->string));
+        }
+    }
+    if (*core)
+        put_with_spread(
+            placing,
+            (GridLabel){TEXT(placing, "NPU core %s", core), TEXT(placing, "%s (%s)", stage, row->unit)},
+            title);
+    else
+        put_with_spread(placing, (GridLabel){stage, metric_text(placing)}, title);
+}
+
+static const char *mode_text(const Placing *placing) {
+    return TEXT(placing, "%s%s", stage_of(placing),
+                is(parameter(placing, "oversubscribed"), "yes") ? "*" : "");
+}
+
+static void place_crossover(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    const GridLabel line = {row->kernel, "threads first win at"};
+    if (is(row->metric, "best_speedup"))
+        put_text(placing, (GridLabel){row->kernel, TEXT(placing, "best at %s", parameter(placing, "size"))},
+                 "", TEXT(placing, "%s %.2fx", mode_text(placing), row->value));
+    else if (is(row->metric, "size"))
+        put_text(placing, line, "", TEXT(placing, "%.0f", row->value));
+    else if (is(row->metric, "threads_win") && row->value == 0)
+        put_text(placing, line, "", "never");
+}
+
+static void place_modes(const Placing *placing) {
+    const KernelRow *row = placing->row;
+    const GridLabel line = {TEXT(placing, "%s %s", placing->letter, row->kernel), parameter(placing, "size")};
+    if (is(row->metric, "time_per_element"))
+        grid_put(placing->grid, line, (GridLabel){"", "ns/element"}, value_text(placing));
+    if (!is(row->metric, "time"))
+        return;
+    grid_put(placing->grid, line, (GridLabel){"", mode_text(placing)}, value_text(placing));
+    if (!is(parameter(placing, "threads"), "1"))
+        grid_put(placing->grid, line, (GridLabel){stage_of(placing), "chunk"}, parameter(placing, "chunk"));
+}
+
+static const KernelView views[] = {
+    {"gemm amx", "Shares are of the full path: packed B, heap, zeroed.", NULL, "blas *.backend", 3,
+     place_gemm, place_instruction},
+    {"simd neon", "Latency and reciprocal throughput are in cycles.", NULL, "*.cycles", 2, place_instruction,
+     NULL},
+    {"dp4a", "Speed-ups are over the scalar method on the same device.", "backend", "vulkan* cuda*", 4,
+     place_dp4a, NULL},
+    {"attention npu", "Totals are medians of the repeats after the first run.", "staging", "rknn", 6,
+     place_attention, NULL},
+    {"dispatch",
+     "Sizes are in elements, times in µs per call, speed-ups over the caller. * marks more threads than "
+     "CPUs.",
+     NULL, "cpus", 4, place_crossover, place_modes},
+    {"*", "", NULL, "", 4, place_plainly, NULL},
+};
+
+const KernelView *kernel_view(const char *suite) {
+    const KernelView *view = views;
+    while (view + 1 < views + COUNT_OF(views) && !text_matches_any(span_of(view->suites), span_of(suite)))
+        view++;
+    return view;
+}
