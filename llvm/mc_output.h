@@ -1,0 +1,21 @@
+/* Reads what `llvm-mc --show-inst --show-encoding` prints. */
+#ifndef PERFDB_LLVM_MC_OUTPUT_H
+#define PERFDB_LLVM_MC_OUTPUT_H
+
+#include "llvm/mc.h"
+
+enum { MAX_PRINTED_LINE = 256 };
+
+/* Set `rest` and `isa`; the output is borrowed. */
+typedef struct {
+    Span rest;
+    Isa isa;
+    char line[MAX_PRINTED_LINE];
+} McOutput;
+
+typedef enum { MC_END, MC_LABEL, MC_INSTRUCTION } McEntry;
+
+/* A label is given as `decoded->line`, without its colon. The spans last until the next call. */
+McEntry mc_output_next(McOutput *output, Decoded *decoded);
+
+#endif
