@@ -1,6 +1,7 @@
 #include "cores/identity.h"
 
 #include "base/text.h"
+#include "cores/names.h"
 #include "cores/table.h"
 
 #include <ctype.h>
@@ -91,4 +92,25 @@ bool identity_core(const CoreIdentity *identity, Span *core) {
         }
     }
     return false;
+}
+
+const char *core_name_for_results(const char *name, Isa isa, Arena *arena, Error *error) {
+    CoreName known;
+    if (core_from_name(name, &known)) {
+        if (known.isa == isa)
+            return arena_copy_text(arena, known.name);
+        error_set(error, ERROR_INPUT, "%s is a core of %s, but these results are from %s", known.name,
+                  isa_name(known.isa), isa_name(isa));
+        return NULL;
+    }
+    CoreIdentity word = {{0}};
+    bool plain = isalnum((unsigned char)name[0]) && strlen(name) < sizeof word.text;
+    for (size_t i = 0; plain && name[i]; i++) {
+        plain = isalnum((unsigned char)name[i]) || strchr("-_.+", name[i]);
+        word.text[i] = (char)tolower((unsigned char)name[i]);
+    }
+    if (plain)
+        return arena_copy_text(arena, word.text);
+    error_set(error, ERROR_INPUT, "'%.80s' cannot name a core: use up to 63 letters, digits and - _ . +", name);
+    return NULL;
 }

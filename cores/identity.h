@@ -2,7 +2,8 @@
 #ifndef PERFDB_CORES_IDENTITY_H
 #define PERFDB_CORES_IDENTITY_H
 
-#include "base/span.h"
+#include "base/arena.h"
+#include "isa/isa.h"
 
 /* What a CPU says of itself, as one word that can serve as a name: "cpuid-amd-19-01-1", "midr-41-d0b". */
 typedef struct {
@@ -27,5 +28,9 @@ bool identity_is_efficient(const CoreIdentity *identity);
 
 /* The core's name, which is static. False for a CPU that the table lacks. */
 bool identity_core(const CoreIdentity *identity, Span *core);
+
+/* The name that results go under when a user calls their core `name`: LLVM's for one of its aliases, else
+ * the name in lower case, in `arena`. NULL for a core of another ISA, or a name that is not one plain word. */
+const char *core_name_for_results(const char *name, Isa isa, Arena *arena, Error *error);
 
 #endif

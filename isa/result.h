@@ -8,6 +8,7 @@
 
 /* The source name of every run of `perfdb measure`, and the marks of the file that holds one. */
 #define RESULT_SOURCE_NAME "perfdb"
+#define RESULT_ID_PREFIX "run-"
 #define RESULT_FILE_FORMAT "perfdb-result"
 enum { RESULT_FILE_VERSION = 1 };
 

@@ -1,5 +1,6 @@
 #include "measure/machine.h"
 
+#include "base/buffer.h"
 #include "measure/host.h"
 
 #include <errno.h>
@@ -75,4 +76,48 @@ bool machine_identify(Machine *machine, Error *error) {
     if (uname(&system) == 0)
         snprintf(machine->os, sizeof machine->os, "%.32s %.64s", system.sysname, system.release);
     return true;
+}
+
+static CoreKind *kind_to_call(Machine *machine, const char *name) {
+    CoreKind *unknown = NULL;
+    size_t unknown_count = 0;
+    for (CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++) {
+        if (strcmp(kind->name, name) == 0)
+            return kind;
+        if (kind->passed_over && (!kind->known || machine->kind_count == 1)) {
+            unknown = kind;
+            unknown_count++;
+        }
+    }
+    return unknown_count == 1 ? unknown : NULL;
+}
+
+static bool choose_core(Machine *machine, const char *name, Error *error) {
+    CoreKind *const kind = kind_to_call(machine, name);
+    if (kind) {
+        kind->passed_over = false;
+        snprintf(kind->name, sizeof kind->name, "%s", name);
+        return true;
+    }
+    Buffer kinds = {0};
+    for (size_t i = 0; i < machine->kind_count; i++) {
+        buffer_separate(&kinds, ", ");
+        buffer_add_text(&kinds, machine->kinds[i].name);
+    }
+    error_set(error, ERROR_INPUT, "this machine has no core %s; --core takes %s", name, buffer_text(&kinds));
+    buffer_release(&kinds);
+    return false;
+}
+
+bool machine_choose_cores(Machine *machine, const TextList *names, Error *error) {
+    for (size_t i = 0; i < machine->kind_count; i++)
+        machine->kinds[i].passed_over = names->count > 0;
+    Arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->count; i++) {
+        const char *const name = core_name_for_results(names->items[i], machine->isa, &arena, error);
+        ok = name && arena_check(&arena, error) && choose_core(machine, name, error);
+    }
+    arena_release(&arena);
+    return ok;
 }

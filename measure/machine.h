@@ -2,6 +2,7 @@
 #ifndef PERFDB_MEASURE_MACHINE_H
 #define PERFDB_MEASURE_MACHINE_H
 
+#include "base/array.h"
 #include "base/error.h"
 #include "isa/isa.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     char identity[MACHINE_TEXT_SIZE]; /* what it said of itself, such as "midr-41-d0b" */
     char governor[MACHINE_TEXT_SIZE]; /* "" where the system does not tell */
     bool known;                       /* false when `name` is only the identity */
+    bool passed_over;                 /* the user asked for other kinds only */
     double max_mhz;                   /* NAN where the system does not tell */
     size_t first_cpu;                 /* its CPUs are Machine.cpus[first_cpu] onwards */
     size_t cpu_count;
@@ -33,6 +35,10 @@ typedef struct {
 } Machine;
 
 bool machine_identify(Machine *machine, Error *error);
+
+/* Applies --core. Each name picks the kind of that name, and the others are passed over. A name that no kind
+ * has renames the only kind, or else the only unknown one. */
+bool machine_choose_cores(Machine *machine, const TextList *names, Error *error);
 
 /* Keeps the calling thread on machine->cpus[index], or lets it use them all again. New threads inherit
  * either. macOS cannot pin, so there it asks for that kind of core by quality of service. */

@@ -65,14 +65,15 @@ bool suite_available(const SuiteCall *call, Buffer *found, Error *error) {
     return call->suite->available(call->values, found, error);
 }
 
-bool suite_run(const SuiteCall *call, const CoreKind *only, Run *run, Error *error) {
+bool suite_run(const SuiteCall *call, Run *run, Error *error) {
     const Suite *const suite = call->suite;
-    const CoreKind *const first = only ? only : run->machine->kinds;
-    const size_t count = suite->each_core_kind && !only ? run->machine->kind_count : 1;
+    const size_t count = suite->each_core_kind ? run->machine->kind_count : 1;
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
+    for (const CoreKind *kind = run->machine->kinds; ok && kind < run->machine->kinds + count; kind++) {
+        if (suite->each_core_kind && kind->passed_over)
+            continue;
         run->suite = suite->name;
-        run_enter(run, &first[i]);
+        run_enter(run, kind);
         ok = suite->run(run, call->values, error) && interrupt_check(error);
         run_leave(run);
     }

@@ -63,7 +63,6 @@ bool suite_has_option(const Suite *suite, const char *name);
 bool suite_prepare(const Suite *suite, const SuiteArgument *arguments, size_t count, SuiteCall *call,
                    Error *error);
 bool suite_available(const SuiteCall *call, Buffer *found, Error *error);
-/* `only` picks one kind of core, and may be NULL. */
-bool suite_run(const SuiteCall *call, const CoreKind *only, Run *run, Error *error);
+bool suite_run(const SuiteCall *call, Run *run, Error *error);
 
 #endif

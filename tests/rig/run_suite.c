@@ -30,7 +30,7 @@ int main(int count, char **words) {
     if (machine.emulator)
         fprintf(stderr, "core %s under %s\n", machine.kinds[0].name, machine.emulator);
     ok = ok && prepare(count, words, &call, &error) && suite_available(&call, &found, &error) &&
-         suite_run(&call, NULL, &run, &error) && run_finish(&run, NULL, NULL, &error);
+         suite_run(&call, &run, &error) && run_finish(&run, NULL, NULL, &error);
     if (ok) {
         result_file_format(&run.result, &json);
         fputs(buffer_text(&json), stdout);

@@ -1,0 +1,158 @@
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "cli/console.h"
+#include "cli/suites.h"
+#include "measure/plan.h"
+#include "measure/result_file.h"
+#include "store/results.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    TextList suites;
+    TextList cores;
+    bool only_list;
+    const char *output;
+    const char *credit;
+    const char *license;
+    SuiteArgument *arguments;
+    size_t argument_count;
+} Request;
+
+static bool read_request(Invocation *call, Request *request, Error *error) {
+    const Option own[] = {
+        {"suite", "NAME", "a suite to run, or all that can run here", .list = &request->suites},
+        {"list", NULL, "say which suites can run here, and why not", .is_set = &request->only_list},
+        {"core", "NAME", "one kind of core of a mixed chip, or a name for this CPU", .list = &request->cores},
+        {"output", "FILE", "also write the results as JSON, for `perfdb import`", .text = &request->output},
+        {"credit", "TEXT", "who made the measurement", .text = &request->credit},
+        {"license", "TEXT", "the terms for sharing it, such as CC0-1.0", .text = &request->license},
+    };
+    OptionList options = {0};
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        ok = ok && ARRAY_PUSH(&options, own[i]);
+    request->arguments = suites_add_options(&options, &call->arena, &request->argument_count);
+    ok = ok && request->arguments ? options_parse(call, options.items, options.count, error) : FAIL_MEMORY(error);
+    ARRAY_RELEASE(&options);
+    if (ok)
+        request->argument_count = suites_given_arguments(request->arguments, request->argument_count);
+    return ok;
+}
+
+static bool check_length(const char *option, const char *text, Error *error) {
+    enum { LIMIT = 1000 };
+    return span_of(text).size <= LIMIT || FAIL(error, ERROR_INPUT, "--%s takes at most %d bytes", option, LIMIT);
+}
+
+static bool check_output(Invocation *call, const char *path, Error *error) {
+    struct stat output, database;
+    const bool exists = stat(path, &output) == 0;
+    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
+        return FAIL(error, ERROR_INPUT, "--output takes the name of an ordinary file, which %s is not", path);
+    if (strcmp(path, call->database) == 0 || (exists && stat(call->database, &database) == 0 &&
+                                              output.st_dev == database.st_dev && output.st_ino == database.st_ino))
+        return FAIL(error, ERROR_INPUT, "--output %s would overwrite the database; name another file", path);
+    const char *const slash = strrchr(path, '/');
+    const char *const folder = slash ? arena_copy(&call->arena, (Span){path, (size_t)(slash - path) + 1}) : ".";
+    return access(folder, W_OK) == 0 || FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* Before the work, so that a run is not lost for want of a place to put it. */
+static bool check_destinations(Invocation *call, const Request *request, Error *error) {
+    if (request->output && !check_output(call, request->output, error))
+        return false;
+    Store *const store = store_begin(call->database, console_progress, error);
+    const bool writable = store != NULL;
+    store_close(store);
+    return writable;
+}
+
+static bool choose_machine(const Request *request, Machine *machine, Error *error) {
+    if (!machine_identify(machine, error))
+        return false;
+    const Machine detected = *machine;
+    if (!machine_choose_cores(machine, &request->cores, error))
+        return false;
+    for (size_t i = 0; i < machine->kind_count; i++)
+        if (detected.kinds[i].known && strcmp(detected.kinds[i].name, machine->kinds[i].name) != 0)
+            console_say("this CPU says that it is %s; its results go under %s, as --core asks",
+                        detected.kinds[i].name, machine->kinds[i].name);
+    return true;
+}
+
+static bool write_output(const char *path, const ResultSet *set, Error *error) {
+    Buffer json = {0};
+    result_file_format(set, &json);
+    const bool written = buffer_check(&json, error) && file_replace(path, buffer_span(&json), true, error);
+    buffer_release(&json);
+    return written;
+}
+
+static bool save(const char *database, const ResultSet *set, Error *error) {
+    const SourceRows rows = {&set->source, set->rows.items, set->rows.count, set->kernels.items, set->kernels.count};
+    Store *const store = store_begin(database, console_progress, error);
+    const bool saved = store && store_save_results(store, &rows, error) && store_commit(store, error);
+    store_close(store);
+    return saved;
+}
+
+/* The file comes first: it can be imported if the database then fails. */
+static bool keep_run(const Invocation *call, const Request *request, Run *run, Error *error) {
+    if (run->disqualified)
+        return FAIL(error, ERROR_ENVIRONMENT,
+                    "the results are right, but %s, so the times are no measurements and nothing was stored",
+                    run->disqualified);
+    const ResultSet *const set = &run->result;
+    if (!run_finish(run, request->credit, request->license, error) ||
+        (request->output && !write_output(request->output, set, error)) || !save(call->database, set, error))
+        return false;
+    console_say("stored %zu instruction rows and %zu kernel rows as %s in %s", set->rows.count, set->kernels.count,
+                set->source.id, call->database);
+    return true;
+}
+
+static bool run_suites(Invocation *call, const Request *request, Run *run, Error *error) {
+    SuitePlan plan = {0};
+    bool ok = plan_make(&request->suites, request->arguments, request->argument_count, &plan, error) &&
+              check_destinations(call, request, error);
+    if (ok && plan.skipped.size)
+        console_say("leaving out %s; `perfdb measure --list` says why", buffer_text(&plan.skipped));
+    ok = ok && plan_run(&plan, run, console_progress, error);
+    plan_release(&plan);
+    return ok;
+}
+
+static bool run_measure(Invocation *call, Error *error) {
+    Request request = {0};
+    if (!read_request(call, &request, error))
+        return false;
+    if (request.only_list)
+        return suites_print(call->format, request.arguments, request.argument_count, error);
+    Machine machine;
+    if (!check_length("credit", request.credit, error) || !check_length("license", request.license, error) ||
+        !choose_machine(&request, &machine, error))
+        return false;
+    interrupt_catch();
+    Run run;
+    run_start(&run, &machine);
+    const bool measured = request.suites.count
+                              ? run_suites(call, &request, &run, error)
+                              : FAIL(error, ERROR_INPUT, "name a suite with --suite; `perfdb measure --list` shows them");
+    const bool ok = measured && keep_run(call, &request, &run, error);
+    run_release(&run);
+    return ok;
+}
+
+const Command measure_command = {
+    .name = "measure",
+    .usage = "[--suite NAME] [--core NAME] [--output FILE] [--list]",
+    .summary = "Measure this machine and store the results",
+    .details = "Each run is a source of its own. It needs no root, and suites need no LLVM.",
+    .uses = USES_DATABASE | USES_FORMAT,
+    .run = run_measure,
+};

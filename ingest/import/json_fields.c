@@ -1,0 +1,133 @@
+#include "ingest/import/json_fields.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_KEYS = 1024 };
+
+static bool is_utf8(Span text, size_t *valid_size) {
+    size_t offset = 0;
+    for (size_t size; offset < text.size && (size = text_character_size(span_from(text, offset)));)
+        offset += size;
+    *valid_size = offset;
+    return offset == text.size;
+}
+
+static void fail_at(Span text, size_t offset, const char *what, Error *error) {
+    size_t line = 1, line_start = 0;
+    for (size_t i = 0; i < offset; i++)
+        if (text.data[i] == '\n') {
+            line++;
+            line_start = i + 1;
+        }
+    const size_t column = text_width(span_from(span_before(text, offset), line_start)) + 1;
+    error_set(error, ERROR_INPUT, "line %zu, column %zu: %s", line, column, what);
+}
+
+/* Whether a string or a bracket is still open at the end. */
+static bool is_cut_short(Span text) {
+    long depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < text.size; i++) {
+        const char c = text.data[i];
+        if (in_string && c == '\\')
+            i++;
+        else if (c == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+    }
+    return in_string || depth > 0;
+}
+
+cJSON *json_parse(Span text, Error *error) {
+    size_t valid_size = 0;
+    if (!is_utf8(text, &valid_size)) {
+        fail_at(text, valid_size, "this is not UTF-8; save the file as UTF-8", error);
+        return NULL;
+    }
+    const char *stop = text.data;
+    cJSON *const document = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &stop, true);
+    if (document)
+        return document;
+    const size_t offset = (size_t)(stop - text.data);
+    const bool on_last_line = !span_contains(span_trim(span_from(text, offset)), "\n");
+    fail_at(text, offset,
+            on_last_line && is_cut_short(text) ? "the JSON is cut short; copy the file again"
+                                               : "this is not valid JSON; mend it or copy the file again",
+            error);
+    return NULL;
+}
+
+void fields_expect(JsonFields *fields, bool holds, const char *key, const char *expected) {
+    if (holds || fields->failed)
+        return;
+    fields->failed = true;
+    error_set(fields->error, ERROR_INPUT, "%s%s%.80s must be %s", fields->place, fields->place[0] && key[0] ? "." : "",
+              key, expected);
+}
+
+JsonFields fields_open(const cJSON *object, Arena *arena, Error *error, const char *place_format, ...) {
+    JsonFields fields = {.object = object, .arena = arena, .error = error};
+    va_list arguments;
+    va_start(arguments, place_format);
+    vsnprintf(fields.place, sizeof fields.place, place_format, arguments);
+    va_end(arguments);
+    fields_expect(&fields, cJSON_IsObject(object), "", "an object");
+    fields_expect(&fields, cJSON_GetArraySize(object) <= MAX_KEYS, "", "an object of at most 1024 keys");
+    for (const cJSON *member = fields.failed ? NULL : object->child; member; member = member->next)
+        fields_expect(&fields, cJSON_GetObjectItemCaseSensitive(object, member->string) == member, member->string,
+                      "given only once");
+    return fields;
+}
+
+/* NULL for a field that is null or absent, or that is not of `type`. */
+static const cJSON *field(JsonFields *fields, const char *key, FieldPresence presence, int type, const char *expected) {
+    const cJSON *const value = fields->failed ? NULL : cJSON_GetObjectItemCaseSensitive(fields->object, key);
+    if (value && value->type == type)
+        return value;
+    fields_expect(fields, value || presence == FIELD_NULLABLE, key, "given");
+    fields_expect(fields, presence == FIELD_NULLABLE && (!value || cJSON_IsNull(value)), key, expected);
+    return NULL;
+}
+
+const char *fields_text(JsonFields *fields, const char *key, FieldPresence presence) {
+    const cJSON *const value = field(fields, key, presence, cJSON_String, "text");
+    if (!value)
+        return presence == FIELD_NULLABLE ? NULL : "";
+    fields_expect(fields, strlen(value->valuestring) <= JSON_TEXT_LIMIT, key, "at most 4096 bytes long");
+    return arena_copy_text(fields->arena, value->valuestring);
+}
+
+const char *fields_name(JsonFields *fields, const char *key) {
+    const char *const name = fields_text(fields, key, FIELD_REQUIRED);
+    bool plain = name[0] != '\0';
+    for (const char *c = name; *c; c++)
+        plain = plain && (unsigned char)*c >= ' ' && *c != 0x7f;
+    fields_expect(fields, plain, key, "a name: not empty, and with no control characters");
+    return name;
+}
+
+double fields_number(JsonFields *fields, const char *key, FieldPresence presence, double minimum, double maximum) {
+    const cJSON *const value = field(fields, key, presence, cJSON_Number, "a number");
+    if (!value)
+        return NAN;
+    if (!(value->valuedouble >= minimum && value->valuedouble <= maximum))
+        fields_expect(fields, false, key, arena_format(fields->arena, "from %g to %g, not %g", minimum, maximum, value->valuedouble));
+    return value->valuedouble;
+}
+
+const cJSON *fields_nested(JsonFields *fields, const char *key, FieldPresence presence, int type) {
+    return field(fields, key, presence, type, type == cJSON_Array ? "a list" : "an object");
+}
+
+const char *fields_json(JsonFields *fields, const cJSON *value) {
+    char *const printed = value ? cJSON_PrintUnformatted(value) : NULL;
+    fields->arena->failed |= value && !printed;
+    const char *const copy = arena_copy_text(fields->arena, printed);
+    cJSON_free(printed);
+    return copy;
+}
