@@ -1,0 +1,27 @@
+/* RISC-V vector types, and which of them each instruction can run with. */
+#ifndef PERFDB_ISA_RISCV_VECTOR_H
+#define PERFDB_ISA_RISCV_VECTOR_H
+
+#include "base/span.h"
+
+typedef struct {
+    const char *sew_name;  /* "e32"; with lmul_name it starts a variant: "e32,m1" */
+    const char *lmul_name; /* "m1", "mf2" */
+    int sew;               /* in bits */
+    int lmul_eighths;      /* 8 for m1 */
+} VectorType;
+
+/* Those that a core with 64-bit elements has, by SEW and then LMUL. */
+enum { VECTOR_TYPE_COUNT = 22 };
+extern const VectorType VECTOR_TYPES[VECTOR_TYPE_COUNT];
+
+/* True of the standard vector instructions, but for vset* and those that move whole registers. */
+bool riscv_depends_on_vector_type(Span mnemonic);
+
+/* LLVM prices illegal types too, so this follows the specification. */
+bool riscv_vector_type_is_legal(Span mnemonic, const VectorType *type);
+
+/* The extension that this type needs beyond those of the instruction, or NULL. Static. */
+const char *riscv_vector_type_extension(Span mnemonic, const VectorType *type);
+
+#endif
