@@ -5,14 +5,7 @@ option(PERFDB_STRICT "Treat warnings as errors" OFF)
 option(PERFDB_SANITIZE "Build with ASan and UBSan" OFF)
 option(PERFDB_TESTS "Build the tests" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-set(CMAKE_C_FLAGS_RELEASE "-O2")
-set(CMAKE_C_STANDARD 17)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/Compiler.cmake)
 include(cmake/Embed.cmake)
 include(cmake/SourceDigest.cmake)
 
@@ -22,15 +15,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 yaml-0.1 libcjson)
 find_path(UTHASH_INCLUDE uthash.h REQUIRED)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
-
-add_compile_definitions(_XOPEN_SOURCE=700 $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE>)
-if(PERFDB_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
-  add_link_options(-fsanitize=address,undefined)
-endif()
-set(PERFDB_WARNINGS -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-    -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef -Wvla -Wno-overlength-strings
-    $<$<BOOL:${PERFDB_STRICT}>:-Werror>)
 
 # Every file in these folders is portable and goes into the library.
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS

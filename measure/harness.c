@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MIN_SAMPLES = 5, MAX_SAMPLES = 255, CYCLE_ROUNDS = 7, MIN_TURNS_PER_ROUND = 2 };
+enum { MIN_SAMPLES = 5, MAX_SAMPLES = 255, KEPT_TURNS = 63, CYCLE_ROUNDS = 7, MIN_TURNS_PER_ROUND = 2 };
 
 /* Hundreds of ticks of the slowest clock (24 MHz), and far less than a time slice. */
 static const double SHORTEST_BATCH_NS = 25e3;
@@ -69,29 +69,56 @@ static size_t size_batch(Probe probe, double batch_ns) {
     }
 }
 
-void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures) {
-    double samples[HARNESS_MAX_PROBES][MAX_SAMPLES];
-    size_t repeats[HARNESS_MAX_PROBES];
-    for (size_t i = 0; i < count; i++)
-        repeats[i] = size_batch(probes[i], fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
-
-    const double deadline = harness_now() + seconds * 1e9 * (double)count;
+Figure harness_time(Probe probe, double seconds) {
+    double samples[MAX_SAMPLES];
+    const size_t repeats = size_batch(probe, fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
+    const double deadline = harness_now() + seconds * 1e9;
     size_t taken = 0;
-    for (; taken < MAX_SAMPLES && (taken < MIN_SAMPLES || harness_now() < deadline); taken++)
-        for (size_t i = 0; i < count; i++) {
-            /* The probe before this one has had the caches. */
-            if (count > 1 && repeats[i] > 1)
-                probes[i].run(probes[i].context, 1);
-            samples[i][taken] = time_batch(probes[i], repeats[i]) / (double)repeats[i];
-        }
-    for (size_t i = 0; i < count; i++)
-        figures[i] = figure_of(samples[i], taken);
+    while (taken < MAX_SAMPLES && (taken < MIN_SAMPLES || harness_now() < deadline))
+        samples[taken++] = time_batch(probe, repeats) / (double)repeats;
+    return figure_of(samples, taken);
 }
 
-Figure harness_time(Probe probe, double seconds) {
-    Figure figure;
-    harness_time_together(&probe, 1, seconds, &figure);
-    return figure;
+/* One batch of each probe. */
+typedef struct {
+    double total; /* first, so that `ascending` sorts turns by it */
+    double times[HARNESS_MAX_PROBES];
+} Turn;
+
+static Turn take_turn(const Probe *probes, const size_t *repeats, size_t count) {
+    Turn turn = {0};
+    for (size_t i = 0; i < count; i++) {
+        /* The probe before this one has had the caches. */
+        if (repeats[i] > 1)
+            probes[i].run(probes[i].context, 1);
+        const double taken = time_batch(probes[i], repeats[i]);
+        turn.total += taken;
+        turn.times[i] = taken / (double)repeats[i];
+    }
+    return turn;
+}
+
+void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures) {
+    size_t repeats[HARNESS_MAX_PROBES];
+    for (size_t i = 0; i < count; i++)
+        repeats[i] = size_batch(probes[i], SHORTEST_BATCH_NS);
+
+    Turn quietest[KEPT_TURNS + 1];
+    size_t turns = 0, kept = 0;
+    const double deadline = harness_now() + seconds * 1e9 * (double)count;
+    for (; turns < MIN_SAMPLES || harness_now() < deadline; turns++) {
+        quietest[kept] = take_turn(probes, repeats, count);
+        qsort(quietest, kept + 1, sizeof *quietest, ascending);
+        kept += kept < KEPT_TURNS;
+    }
+    while (kept > MIN_SAMPLES && kept > turns / 4)
+        kept--;
+    for (size_t i = 0; i < count; i++) {
+        double samples[KEPT_TURNS];
+        for (size_t turn = 0; turn < kept; turn++)
+            samples[turn] = quietest[turn].times[i];
+        figures[i] = figure_of(samples, kept);
+    }
 }
 
 static const Probe ADD_CHAIN = {arch_add_chain, NULL};

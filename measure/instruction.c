@@ -1,18 +1,24 @@
 #include "measure/instruction.h"
 
-enum { MAX_TRIES = 5 };
+enum { PASSES = 18, KEPT_PASSES = 5 };
 
-static const double SECONDS_PER_TRY = 0.07;
-static const double STEADY_SPREAD = 0.01;
+static const double SECONDS_PER_PASS = 0.012;
 
-Figure instruction_cycles(const Run *run, Probe probe, size_t steps) {
-    Figure best = harness_cycles(&run->counter, probe, SECONDS_PER_TRY);
-    for (int tries = 1; tries < MAX_TRIES && !run->disqualified && !(best.spread <= STEADY_SPREAD); tries++) {
-        const Figure next = harness_cycles(&run->counter, probe, SECONDS_PER_TRY);
-        if (isnan(best.spread) || next.spread < best.spread)
-            best = next;
+void instruction_cycles(const Run *run, const Probe *probes, size_t count, size_t steps, Figure *figures) {
+    double cycles[HARNESS_MAX_PROBES][PASSES];
+    size_t taken[HARNESS_MAX_PROBES] = {0};
+    /* Times that will not be stored need no care. */
+    for (size_t pass = 0; pass < (run->disqualified ? 1 : PASSES); pass++)
+        for (size_t i = 0; i < count; i++) {
+            const Figure figure = harness_cycles(&run->counter, probes[i], SECONDS_PER_PASS);
+            if (figure.samples)
+                cycles[i][taken[i]++] = figure.value / (double)steps;
+        }
+    for (size_t i = 0; i < count; i++) {
+        figures[i] = figure_of(cycles[i], taken[i]); /* which sorts them */
+        if (taken[i] > KEPT_PASSES)
+            figures[i] = figure_of(cycles[i], KEPT_PASSES);
     }
-    return figure_scaled(best, 1.0 / (double)steps);
 }
 
 static double rounded(double value, double steps_per_unit) {

@@ -7,9 +7,10 @@
 /* Above this relative spread a figure is noisy. */
 #define INSTRUCTION_STABLE_SPREAD 0.05
 
-/* Cycles per instruction, where one repeat of `probe` is `steps` of them. An unstable figure is taken
- * again a few times, and the steadiest is kept. */
-Figure instruction_cycles(const Run *run, Probe probe, size_t steps);
+/* Cycles per instruction for up to HARNESS_MAX_PROBES loops, in each of which a repeat is `steps`
+ * instructions. It passes over them all many times and keeps each one's fastest passes, since another
+ * hardware thread can slow a loop steadily for longer than one measurement takes. */
+void instruction_cycles(const Run *run, const Probe *probes, size_t count, size_t steps, Figure *figures);
 
 typedef struct {
     const char *opcode;

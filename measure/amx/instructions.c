@@ -3,7 +3,6 @@
 
 #ifdef __aarch64__
 
-#include "base/interrupt.h"
 #include "measure/amx/words.h"
 #include "measure/instruction.h"
 #include "measure/random.h"
@@ -69,7 +68,7 @@ PRODUCT_LOOPS(mac16, AMX_MAC16, 2)
 
 static void switch_loop(void *context, size_t repeats) {
     (void)context;
-    while (repeats--) {
+    for (size_t left = repeats * STEPS; left; left--) {
         amx_set();
         amx_clear();
     }
@@ -172,30 +171,33 @@ GemmPeak amx_peak(AmxState *state) {
     return (GemmPeak){{FMA32->throughput, state}, FMA32->facts.work * STEPS};
 }
 
-static bool measure_instruction(Run *run, const AmxInstruction *instruction, Error *error) {
-    if (!loop_agrees(instruction, false) || (instruction->latency && !loop_agrees(instruction, true)))
-        return FAIL(error, ERROR_ENVIRONMENT, "%s gave a wrong result, so no time is stored",
-                    instruction->facts.opcode);
-    AmxState state;
-    fill_state(instruction->lanes, &state);
-    const Figure latency = instruction->latency
-                               ? instruction_cycles(run, (Probe){instruction->latency, &state}, STEPS)
-                               : (Figure){0};
-    instruction_report(run, &instruction->facts, latency, NULL,
-                       instruction_cycles(run, (Probe){instruction->throughput, &state}, STEPS));
-    return interrupt_check(error);
-}
-
 bool amx_measure_instructions(Run *run, Error *error) {
     static const InstructionFacts switching = {
         .opcode = "AMX_SET_CLR",
         .assembly = "amx_set_clr",
         .note = "set and clr together, since neither can be repeated alone"};
-    for (size_t i = 0; i < COUNT_OF(INSTRUCTIONS); i++)
-        if (!measure_instruction(run, &INSTRUCTIONS[i], error))
-            return false;
-    instruction_report(run, &switching, (Figure){0}, NULL,
-                       instruction_cycles(run, (Probe){switch_loop, NULL}, 1));
+    AmxState states[COUNT_OF(INSTRUCTIONS)];
+    Probe probes[HARNESS_MAX_PROBES] = {{switch_loop, NULL}};
+    size_t count = 1;
+    for (size_t i = 0; i < COUNT_OF(INSTRUCTIONS); i++) {
+        const AmxInstruction *const instruction = &INSTRUCTIONS[i];
+        if (!loop_agrees(instruction, false) || (instruction->latency && !loop_agrees(instruction, true)))
+            return FAIL(error, ERROR_ENVIRONMENT, "%s gave a wrong result, so no time is stored",
+                        instruction->facts.opcode);
+        fill_state(instruction->lanes, &states[i]);
+        if (instruction->latency)
+            probes[count++] = (Probe){instruction->latency, &states[i]};
+        probes[count++] = (Probe){instruction->throughput, &states[i]};
+    }
+
+    Figure cycles[HARNESS_MAX_PROBES];
+    instruction_cycles(run, probes, count, STEPS, cycles);
+    const Figure unknown = {0}, *next = cycles;
+    instruction_report(run, &switching, unknown, NULL, *next++);
+    for (size_t i = 0; i < COUNT_OF(INSTRUCTIONS); i++) {
+        const Figure latency = INSTRUCTIONS[i].latency ? *next++ : unknown;
+        instruction_report(run, &INSTRUCTIONS[i].facts, latency, NULL, *next++);
+    }
     return true;
 }
 

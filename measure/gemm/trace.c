@@ -16,7 +16,7 @@ const SuiteOption gemm_options[GEMM_OPTION_COUNT] = {
                           .preset = 64},
 };
 
-static const double SECONDS_PER_ENTRY = 0.1;
+static const double SECONDS_PER_ENTRY = 0.2;
 static const GemmPath FULL_PATH = {.direct_b = false, .buffers = BUFFERS_HEAP, .zeroed = true};
 
 enum { PART = 1, MULTIPLIES = 2, WHOLE = 4 };
@@ -119,13 +119,13 @@ static bool check_entry(Trace *trace, Entry *entry, Error *error) {
     return interrupt_check(error);
 }
 
-static void time_entries(Trace *trace, GemmPeak peak) {
+static void time_entries(Trace *trace, GemmPeak peak, double seconds) {
     Probe probes[HARNESS_MAX_PROBES];
     Figure times[HARNESS_MAX_PROBES];
     for (size_t i = 0; i < trace->count; i++)
         probes[i] = (Probe){trace->entries[i].run, &trace->entries[i].job};
     probes[trace->count] = peak.probe;
-    harness_time_together(probes, trace->count + 1, SECONDS_PER_ENTRY, times);
+    harness_time_together(probes, trace->count + 1, seconds, times);
     for (size_t i = 0; i < trace->count; i++)
         trace->entries[i].time = times[i];
     trace->peak = figure_inverse(peak.flop, times[trace->count]);
@@ -198,7 +198,7 @@ bool gemm_trace(Run *run, const GemmBackend *backend, GemmPeak peak, size_t size
     for (size_t i = 0; ok && i < trace.count; i++)
         ok = check_entry(&trace, &trace.entries[i], error);
     if (ok) {
-        time_entries(&trace, peak);
+        time_entries(&trace, peak, run->disqualified ? 0 : SECONDS_PER_ENTRY);
         report(run, &trace);
     }
     free(matrices);

@@ -1,7 +1,6 @@
 /* The simd suite: latency and throughput of the vector unit's basic instructions. */
 #include "measure/suite.h"
 
-#include "base/interrupt.h"
 #include "measure/instruction.h"
 #include "measure/simd/check.h"
 
@@ -37,11 +36,8 @@ static InstructionFacts facts_of(const SimdInstruction *instruction, SimdOperati
                               rates[operation].work, rates[operation].rate_unit, NULL};
 }
 
-static void measure_instruction(Run *run, const SimdInstruction *instruction, SimdOperation operation) {
-    SimdState state;
-    simd_steady_state(operation, &state);
-    const Figure chain = instruction_cycles(run, (Probe){instruction->latency, &state}, SIMD_STEPS);
-    const Figure rthroughput = instruction_cycles(run, (Probe){instruction->throughput, &state}, SIMD_STEPS);
+static void report(Run *run, const SimdInstruction *instruction, SimdOperation operation, Figure chain,
+                   Figure rthroughput) {
     InstructionFacts facts = facts_of(instruction, operation);
     if (!instruction->path) {
         instruction_report(run, &facts, chain, NULL, rthroughput);
@@ -65,11 +61,19 @@ static bool run_simd(Run *run, const SuiteValue *values, Error *error) {
         return false;
     run->suite = "simd"; /* under either of its names */
     run_add_detail(run, "simd.backend", "%s", unit->name);
-    for (SimdOperation operation = SIMD_ADD; operation <= SIMD_STORE; operation++) {
-        if (!interrupt_check(error) || !simd_check(&unit->instructions[operation], operation, error))
+    SimdState states[SIMD_OPERATION_COUNT];
+    Probe probes[2 * SIMD_OPERATION_COUNT];
+    Figure cycles[COUNT_OF(probes)];
+    for (size_t i = 0; i < SIMD_OPERATION_COUNT; i++) {
+        if (!simd_check(&unit->instructions[i], (SimdOperation)i, error))
             return false;
-        measure_instruction(run, &unit->instructions[operation], operation);
+        simd_steady_state((SimdOperation)i, &states[i]);
+        probes[2 * i] = (Probe){unit->instructions[i].latency, &states[i]};
+        probes[2 * i + 1] = (Probe){unit->instructions[i].throughput, &states[i]};
     }
+    instruction_cycles(run, probes, COUNT_OF(probes), SIMD_STEPS, cycles);
+    for (size_t i = 0; i < SIMD_OPERATION_COUNT; i++)
+        report(run, &unit->instructions[i], (SimdOperation)i, cycles[2 * i], cycles[2 * i + 1]);
     return true;
 }
 
