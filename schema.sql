@@ -21,6 +21,11 @@ CREATE TABLE sources (
     details TEXT                    -- JSON
 );
 
+-- The sources that came with a release. The others are the user's own, which an update keeps.
+CREATE TABLE release_sources (
+    source INTEGER PRIMARY KEY REFERENCES sources
+);
+
 CREATE TABLE cores (
     id INTEGER PRIMARY KEY,
     isa TEXT NOT NULL,
@@ -28,17 +33,34 @@ CREATE TABLE cores (
     UNIQUE (name, isa)
 );
 
-CREATE TABLE forms (
+-- A form is a line and a variant. A vector instruction has hundreds of variants, so each text is stored once.
+CREATE TABLE form_lines (
     id INTEGER PRIMARY KEY,
     isa TEXT NOT NULL,
     opcode TEXT NOT NULL,
-    variant TEXT NOT NULL,
     asm TEXT,
-    mnemonic TEXT, -- in lower case
-    UNIQUE (opcode, variant, isa)
+    mnemonic TEXT -- in lower case
 );
-CREATE INDEX forms_by_folded_opcode ON forms (opcode COLLATE NOCASE);
-CREATE INDEX forms_by_mnemonic ON forms (mnemonic);
+CREATE INDEX lines_by_opcode ON form_lines (opcode);
+CREATE INDEX lines_by_folded_opcode ON form_lines (opcode COLLATE NOCASE);
+CREATE INDEX lines_by_mnemonic ON form_lines (mnemonic);
+
+CREATE TABLE variants (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE form_keys (
+    id INTEGER PRIMARY KEY,
+    line INTEGER NOT NULL REFERENCES form_lines,
+    variant INTEGER NOT NULL REFERENCES variants,
+    UNIQUE (line, variant)
+);
+
+-- One row per ISA, opcode and variant.
+CREATE VIEW forms AS
+SELECT k.id, l.isa, l.opcode, v.name AS variant, l.asm, l.mnemonic
+FROM form_lines l JOIN form_keys k ON k.line = l.id JOIN variants v ON v.id = k.variant;
 
 -- What a form costs, or why that is not known. Hundreds of forms share each modeled cost.
 CREATE TABLE costs (
@@ -65,7 +87,7 @@ CREATE TABLE feature_classes (
 
 -- The forms that each LLVM version knows.
 CREATE TABLE catalogue (
-    form INTEGER NOT NULL REFERENCES forms,
+    form INTEGER NOT NULL REFERENCES form_keys,
     source INTEGER NOT NULL REFERENCES sources,
     feature_class INTEGER NOT NULL REFERENCES feature_classes,
     asm TEXT,                      -- this version's line, where it is not the one in forms
@@ -114,7 +136,7 @@ CREATE TABLE models (
 
 CREATE TABLE model_costs (
     model INTEGER NOT NULL REFERENCES models,
-    form INTEGER NOT NULL REFERENCES forms,
+    form INTEGER NOT NULL REFERENCES form_keys,
     cost INTEGER NOT NULL REFERENCES costs,
     PRIMARY KEY (model, form)
 ) WITHOUT ROWID;
@@ -136,10 +158,9 @@ CREATE TABLE core_gaps (
     PRIMARY KEY (core, feature_class)
 ) WITHOUT ROWID;
 
--- Measured and imported rows.
-CREATE TABLE results (
-    form INTEGER NOT NULL REFERENCES forms,
-    core INTEGER NOT NULL REFERENCES cores,
+-- The figures of measured and imported rows. The rows of one source that say the same share an outcome.
+CREATE TABLE outcomes (
+    id INTEGER PRIMARY KEY,
     source INTEGER NOT NULL REFERENCES sources,
     status TEXT NOT NULL,
     reason TEXT,
@@ -153,9 +174,21 @@ CREATE TABLE results (
     memory TEXT,
     note TEXT,
     model TEXT,         -- on a modeled row that was imported
-    borrowed INTEGER,
+    borrowed INTEGER
+);
+
+CREATE TABLE result_keys (
+    form INTEGER NOT NULL REFERENCES form_keys,
+    core INTEGER NOT NULL REFERENCES cores,
+    source INTEGER NOT NULL REFERENCES sources,
+    outcome INTEGER NOT NULL REFERENCES outcomes,
     PRIMARY KEY (form, core, source)
 ) WITHOUT ROWID;
+
+CREATE VIEW results AS
+SELECT k.form, k.core, k.source, o.status, o.reason, o.latency, o.bypass_latency, o.latency_paths,
+       o.rthroughput, o.spread, o.uops, o.ports, o.memory, o.note, o.model, o.borrowed
+FROM result_keys k JOIN outcomes o ON o.id = k.outcome;
 
 CREATE TABLE kernel_results (
     source INTEGER NOT NULL REFERENCES sources,

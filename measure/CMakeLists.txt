@@ -22,5 +22,5 @@ file(GLOB CHOSEN_SOURCES CONFIGURE_DEPENDS arch/${architecture}*.c platform/${pl
 
 add_library(perfdb_measure STATIC ${MEASURE_SOURCES} ${CHOSEN_SOURCES})
 target_compile_options(perfdb_measure PRIVATE ${PERFDB_WARNINGS})
-target_link_libraries(perfdb_measure PUBLIC libperfdb ${CMAKE_DL_LIBS})
+target_link_libraries(perfdb_measure PUBLIC libperfdb)
 include(Accelerators.cmake OPTIONAL)

@@ -18,6 +18,7 @@ bool store_put_source(Store *store, const Source *source, RowId *id, Error *erro
                                  sql_text(source->credit), sql_text(source->citation),
                                  sql_text(source->checksum), sql_text(source->details)),
                       id, error) &&
+           sql_run(store, "DELETE FROM release_sources WHERE source = ?", SQL_VALUES(sql_id(*id)), error) &&
            sql_run(store, order, SQL_NO_VALUES, error);
 }
 
@@ -41,11 +42,25 @@ static Span mnemonic_of(const char *assembly) {
     return word;
 }
 
+static bool add_form(Store *store, const Form *form, RowId *id, Error *error) {
+    RowId line = 0;
+    RowId variant = 0;
+    return sql_find_or_insert(store, "SELECT id FROM form_lines WHERE isa = ? AND opcode = ? AND asm IS ?",
+                              "INSERT INTO form_lines VALUES (NULL, ?, ?, ?, nullif(lower(?), ''))",
+                              SQL_VALUES(sql_text(isa_name(form->isa)), sql_text(form->opcode),
+                                         sql_text(form->assembly), sql_span(mnemonic_of(form->assembly))),
+                              &line, error) &&
+           sql_find_or_insert(store, "SELECT id FROM variants WHERE name = ?",
+                              "INSERT INTO variants VALUES (NULL, ?)", SQL_VALUES(sql_text(form->variant)),
+                              &variant, error) &&
+           sql_insert(store, "INSERT INTO form_keys VALUES (NULL, ?, ?)",
+                      SQL_VALUES(sql_id(line), sql_id(variant)), id, error);
+}
+
 bool store_put_form(Store *store, const Form *form, RowId *id, Error *error) {
-    return sql_find_or_insert(
-        store, "SELECT id FROM forms WHERE isa = ? AND opcode = ? AND variant = ?",
-        "INSERT INTO forms (isa, opcode, variant, asm, mnemonic) VALUES (?, ?, ?, ?, nullif(lower(?), ''))",
-        SQL_VALUES(sql_text(isa_name(form->isa)), sql_text(form->opcode), sql_text(form->variant),
-                   sql_text(form->assembly), sql_span(mnemonic_of(form->assembly))),
-        id, error);
+    return sql_get_integer(
+               store, "SELECT id FROM forms WHERE isa = ? AND opcode = ? AND variant = ?",
+               SQL_VALUES(sql_text(isa_name(form->isa)), sql_text(form->opcode), sql_text(form->variant)), id,
+               error) &&
+           (*id != 0 || add_form(store, form, id, error));
 }

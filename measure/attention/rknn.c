@@ -1,8 +1,8 @@
 #include "measure/attention/rknn.h"
 
+#include "base/dynamic.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "measure/dynamic.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* dp4a through the CUDA driver. It needs no toolkit: the driver compiles the PTX. */
+#include "base/dynamic.h"
 #include "measure/dp4a/engine.h"
-#include "measure/dynamic.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "measure/gemm/blas.h"
 
 #include "base/array.h"
-#include "measure/dynamic.h"
+#include "base/dynamic.h"
 #include "measure/machine.h"
 
 #include <strings.h>

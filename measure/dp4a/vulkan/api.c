@@ -1,7 +1,7 @@
 #include "measure/dp4a/vulkan/api.h"
 
 #if defined(PERFDB_VULKAN)
-#include "measure/dynamic.h"
+#include "base/dynamic.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Libraries that are loaded at run time, so that one binary starts everywhere. */
-#ifndef PERFDB_MEASURE_DYNAMIC_H
-#define PERFDB_MEASURE_DYNAMIC_H
+#ifndef PERFDB_BASE_DYNAMIC_H
+#define PERFDB_BASE_DYNAMIC_H
 
 #include "base/error.h"
 
