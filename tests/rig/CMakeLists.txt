@@ -10,8 +10,9 @@ find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)
 
 # The part of libperfdb that measure/ uses.
-set(sources base/arena base/array base/buffer base/clock base/error base/file base/interrupt base/json
-    base/process base/span base/text cores/identity cores/names cores/table isa/isa isa/result isa/row)
+set(sources base/arena base/array base/buffer base/clock base/dynamic base/error base/file base/interrupt
+    base/json base/process base/span base/text cores/identity cores/names cores/table
+    isa/isa isa/result isa/row)
 list(TRANSFORM sources REPLACE ".+" "${root}/\\0.c")
 add_library(libperfdb STATIC ${sources})
 target_include_directories(libperfdb PUBLIC "${root}")
