@@ -11,7 +11,7 @@ typedef float Floats4 __attribute__((vector_size(16)));
 typedef int32_t Integers4 __attribute__((vector_size(16)));
 typedef uint32_t Words4 __attribute__((vector_size(16)));
 
-enum { LINE = 64, LINE_FLOATS = LINE / sizeof(float), CHANNELS = 4, OCTAVES = 4 };
+enum { LINE = 64, LINE_FLOATS = LINE / sizeof(float), CHANNELS = 4, OCTAVES = 3 };
 static const float FACTOR = -1.5F, ADDEND = 0.25F;
 static const Floats4 CHANNEL_OFFSETS = {0, 17.25F, 41.625F, 89.375F};
 static const uint32_t HASH_STEP = 0x9E3779B1, HASH_MIX = 0x85EBCA6B;

@@ -1,13 +1,16 @@
 #include "measure/dp4a/cpu.h"
 
 #include "measure/dp4a/engine.h"
+#include "measure/vector.h"
 
 typedef struct {
     Dp4aEngine engine;
     Dp4aKernel kernels[DP4A_METHODS];
+    Dp4aPanel *panels;
 } CpuEngine;
 
-static void multiply_scalar(const Dp4aProblem *problem, float *result) {
+static void multiply_scalar(const Dp4aProblem *problem, const Dp4aPanel *panels, float *result) {
+    (void)panels;
     const int8_t *weights = problem->weights;
     const float *scale = problem->scales;
     for (size_t row = 0; row < problem->size; row++) {
@@ -26,52 +29,70 @@ static void multiply_scalar(const Dp4aProblem *problem, float *result) {
     }
 }
 
-static size_t find_kernels(Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS]) {
-#if defined(__x86_64__)
-    const size_t count = dp4a_x86_kernels(sets);
-#elif defined(__aarch64__)
-    const size_t count = dp4a_arm_kernels(sets);
-#else
-    const size_t count = 0;
-#endif
-    if (count > 0)
-        return count;
-    sets[0] = (Dp4aKernelSet){.backend = "scalar"};
-    return 1;
-}
-
 static bool multiply(Dp4aEngine *engine, const Dp4aProblem *problem, Dp4aMethod method, size_t batch,
                      float *result, double *nanoseconds, Error *error) {
     (void)error;
-    const Dp4aKernel kernel = ((CpuEngine *)engine)->kernels[method];
+    const CpuEngine *cpu = (CpuEngine *)engine;
     const double start = harness_now();
     for (size_t i = 0; i < batch; i++)
-        kernel(problem, result);
+        cpu->kernels[method](problem, cpu->panels, result);
     *nanoseconds = harness_now() - start;
     return true;
 }
 
+#if HAVE_VECTORS
+static bool load(Dp4aEngine *engine, const Dp4aProblem *problem, Error *error) {
+    CpuEngine *cpu = (CpuEngine *)engine;
+    cpu->panels = dp4a_make_panels(problem);
+    return cpu->panels || FAIL_MEMORY(error);
+}
+
+static void unload(Dp4aEngine *engine) {
+    free(((CpuEngine *)engine)->panels);
+}
+
+static CpuEngine vector_engine(const Dp4aKernelSet *set) {
+    return (CpuEngine){
+        .engine = {.backend = set->backend,
+                   .instructions = {set->packed_instruction, set->unpacked_instruction, "multiply-add",
+                                    "load", "load"},
+                   .load = load,
+                   .unload = unload,
+                   .multiply = multiply},
+        .kernels = {set->packed, set->unpacked, multiply_scalar, dp4a_read_linear, dp4a_read_streams},
+    };
+}
+#endif
+
+static size_t find_engines(CpuEngine engines[DP4A_MAX_KERNEL_SETS]) {
+#if HAVE_VECTORS
+    if (vector_available()) {
+        Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS];
+        const size_t count = dp4a_find_kernels(sets);
+        for (size_t i = 0; i < count; i++)
+            engines[i] = vector_engine(&sets[i]);
+        return count;
+    }
+#endif
+    engines[0] = (CpuEngine){
+        .engine = {.backend = "scalar", .instructions[DP4A_SCALAR] = "multiply-add", .multiply = multiply},
+        .kernels[DP4A_SCALAR] = multiply_scalar,
+    };
+    return 1;
+}
+
 void dp4a_cpu_list(Buffer *found) {
-    Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS];
-    const size_t count = find_kernels(sets);
+    CpuEngine engines[DP4A_MAX_KERNEL_SETS];
+    const size_t count = find_engines(engines);
     for (size_t i = 0; i < count; i++)
-        buffer_format(found, "%s%s", i == 0 ? "CPU: " : ", ", sets[i].backend);
+        buffer_format(found, "%s%s", i == 0 ? "CPU: " : ", ", engines[i].engine.backend);
 }
 
 bool dp4a_cpu_measure(const Dp4aJob *job, Error *error) {
-    Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS];
-    const size_t count = find_kernels(sets);
-    for (const Dp4aKernelSet *set = sets; set < sets + count; set++) {
-        const char *loads = set->read_linear ? "vector loads" : NULL;
-        CpuEngine cpu = {
-            .engine = {.backend = set->backend,
-                       .instructions = {set->packed_instruction, set->unpacked_instruction, "multiply-add",
-                                        loads, loads},
-                       .multiply = multiply},
-            .kernels = {set->packed, set->unpacked, multiply_scalar, set->read_linear, set->read_streams},
-        };
-        if (!dp4a_measure(job, &cpu.engine, error))
+    CpuEngine engines[DP4A_MAX_KERNEL_SETS];
+    const size_t count = find_engines(engines);
+    for (size_t i = 0; i < count; i++)
+        if (!dp4a_measure(job, &engines[i].engine, error))
             return false;
-    }
     return true;
 }

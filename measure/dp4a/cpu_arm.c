@@ -1,49 +1,40 @@
 #include "measure/dp4a/cpu.h"
 
 #if defined(__aarch64__)
-#include "measure/dp4a/cpu_loops.h"
+#include "measure/dp4a/panels.h"
 
-/* In assembly, because compilers disagree on how one function may ask for the extension. */
-VECTOR_INLINE int32x4_t sdot(int32x4_t sum, int8x16_t left, int8x16_t right) {
+static inline Integers dot_sdot(Integers sums, Integers weights, Integers vector) {
 #if defined(__ARM_FEATURE_DOTPROD)
-    return vdotq_s32(sum, left, right);
+    return vdotq_s32(sums, (int8x16_t)weights, (int8x16_t)vector);
 #else
-    __asm__(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(left), "w"(right));
-    return sum;
+    /* In assembly, because compilers disagree on how one function may ask for the extension. */
+    __asm__(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(weights), "w"(vector));
+    return sums;
 #endif
 }
 
-static inline Integers dot_sdot(const int8_t *weights, const int8_t *vector) {
-    const int32x4_t first = sdot(vdupq_n_s32(0), vld1q_s8(weights), vld1q_s8(vector));
-    return (Integers)sdot(first, vld1q_s8(weights + 16), vld1q_s8(vector + 16));
+/* Even bytes go to the low half and odd ones to the high, so that neighbouring products share a row.
+ * SMLAL would save an addition, but two products of -128 overflow its 16 bits. */
+static inline Integers dot_widened(Integers sums, Integers weights, Integers vector) {
+    static const uint8_t evens_first[16] = {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15};
+    const int8x16_t w = vqtbl1q_s8((int8x16_t)weights, vld1q_u8(evens_first));
+    const int8x16_t x = vqtbl1q_s8((int8x16_t)vector, vld1q_u8(evens_first));
+    return vpadalq_s16(vpadalq_s16(sums, vmull_s8(vget_low_s8(w), vget_low_s8(x))), vmull_high_s8(w, x));
 }
 
-/* SMLAL would save two additions, but two products of -128 overflow its 16 bits. */
-static inline Integers dot_widened(const int8_t *weights, const int8_t *vector) {
-    int32x4_t halves[2];
-    UNROLLED
-    for (size_t i = 0; i < 2; i++) {
-        const int8x16_t w = vld1q_s8(weights + 16 * i), x = vld1q_s8(vector + 16 * i);
-        halves[i] = vpadalq_s16(vpaddlq_s16(vmull_s8(vget_low_s8(w), vget_low_s8(x))), vmull_high_s8(w, x));
-    }
-    return (Integers)vaddq_s32(halves[0], halves[1]);
+static void multiply_sdot(const Dp4aProblem *problem, const Dp4aPanel *panels, float *result) {
+    multiply_panels(problem, panels, result, dot_sdot);
 }
 
-static void multiply_sdot(const Dp4aProblem *problem, float *result) {
-    multiply_blocks(problem, result, dot_sdot);
+static void multiply_widened(const Dp4aProblem *problem, const Dp4aPanel *panels, float *result) {
+    multiply_panels(problem, panels, result, dot_widened);
 }
 
-static void multiply_widened(const Dp4aProblem *problem, float *result) {
-    multiply_blocks(problem, result, dot_widened);
-}
-
-size_t dp4a_arm_kernels(Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS]) {
-    sets[0] = (Dp4aKernelSet){"neon", NULL, NULL, "SMULL", multiply_widened, read_linear, read_streams};
-    if (cpu_has(FEATURE_SDOT)) {
-        sets[0].backend = "sdot";
-        sets[0].packed_instruction = "SDOT";
-        sets[0].packed = multiply_sdot;
-    }
+size_t dp4a_find_kernels(Dp4aKernelSet sets[DP4A_MAX_KERNEL_SETS]) {
+    if (cpu_has(FEATURE_SDOT))
+        sets[0] = (Dp4aKernelSet){"sdot", "SDOT", multiply_sdot, "SMULL", multiply_widened};
+    else
+        sets[0] = (Dp4aKernelSet){"neon", NULL, NULL, "SMULL", multiply_widened};
     return 1;
 }
 #endif

@@ -12,6 +12,7 @@ enum {
     DP4A_SIZE_STEP = 512, /* the bytes that a GPU's lanes take in one turn; sizes are multiples of it */
     DP4A_GROUP_ROWS = 4,  /* rows to a GPU's workgroup */
     DP4A_PROBE_SIZE = 1024,
+    DP4A_MAX_SIZE = 16384,
 };
 
 /* Start from {0}; the holder calls dp4a_problem_release. The arrays are aligned to a cache line. */

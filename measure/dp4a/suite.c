@@ -3,7 +3,7 @@
 #include "measure/dp4a/engine.h"
 
 static const SuiteOption options[] = {
-    {"matrix", "rows and columns of the weights", false, DP4A_SIZE_STEP, 16384, DP4A_SIZE_STEP, 4096},
+    {"matrix", "rows and columns of the weights", false, DP4A_SIZE_STEP, DP4A_MAX_SIZE, DP4A_SIZE_STEP, 4096},
 };
 
 /* The scalar method runs on any CPU, so there is always something to measure. */
