@@ -55,8 +55,7 @@ static double time_batch(Probe probe, size_t repeats) {
     return harness_now() - start;
 }
 
-/* The repeats that fill `batch_ns`. This is also the warm-up. */
-static size_t size_batch(Probe probe, double batch_ns) {
+size_t harness_size_batch(Probe probe, double batch_ns) {
     const size_t limit = (size_t)1 << 30;
     size_t repeats = 1;
     for (;;) {
@@ -71,7 +70,7 @@ static size_t size_batch(Probe probe, double batch_ns) {
 
 Figure harness_time(Probe probe, double seconds) {
     double samples[MAX_SAMPLES];
-    const size_t repeats = size_batch(probe, fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
+    const size_t repeats = harness_size_batch(probe, fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
     const double deadline = harness_now() + seconds * 1e9;
     size_t taken = 0;
     while (taken < MAX_SAMPLES && (taken < MIN_SAMPLES || harness_now() < deadline))
@@ -101,7 +100,7 @@ static Turn take_turn(const Probe *probes, const size_t *repeats, size_t count) 
 void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures) {
     size_t repeats[HARNESS_MAX_PROBES];
     for (size_t i = 0; i < count; i++)
-        repeats[i] = size_batch(probes[i], SHORTEST_BATCH_NS);
+        repeats[i] = harness_size_batch(probes[i], SHORTEST_BATCH_NS);
 
     Turn quietest[KEPT_TURNS + 1];
     size_t turns = 0, kept = 0;
@@ -123,8 +122,7 @@ void harness_time_together(const Probe *probes, size_t count, double seconds, Fi
 
 static const Probe ADD_CHAIN = {arch_add_chain, NULL};
 
-/* Cycles with a hardware counter, else nanoseconds. NAN when the counter fails. */
-static double count_batch(const CycleCounter *counter, Probe probe, size_t repeats) {
+double harness_count(const CycleCounter *counter, Probe probe, size_t repeats) {
     if (counter->descriptor < 0)
         return time_batch(probe, repeats);
     uint64_t before = 0, after = 0;
@@ -142,12 +140,12 @@ typedef struct {
 } Fastest;
 
 static Fastest fastest_start(Probe probe) {
-    return (Fastest){probe, size_batch(probe, SHORTEST_BATCH_NS), NAN, NAN};
+    return (Fastest){probe, harness_size_batch(probe, SHORTEST_BATCH_NS), NAN, NAN};
 }
 
 static void fastest_try(Fastest *fastest, const CycleCounter *counter) {
-    fastest->batch = fmin(fastest->batch, count_batch(counter, fastest->probe, 1 + fastest->repeats));
-    fastest->single = fmin(fastest->single, count_batch(counter, fastest->probe, 1));
+    fastest->batch = fmin(fastest->batch, harness_count(counter, fastest->probe, 1 + fastest->repeats));
+    fastest->single = fmin(fastest->single, harness_count(counter, fastest->probe, 1));
 }
 
 static double fastest_per_repeat(const Fastest *fastest) {

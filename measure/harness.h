@@ -29,6 +29,9 @@ typedef struct {
     void *context;
 } Probe;
 
+/* The repeats that fill `batch_ns`. This is also the warm-up. */
+size_t harness_size_batch(Probe probe, double batch_ns);
+
 enum { HARNESS_MAX_PROBES = 32 };
 
 /* Nanoseconds per repeat: warms up, sizes a batch for the clock, and takes the median of the batches
@@ -49,6 +52,9 @@ CycleCounter cycle_counter_open(void);
 void cycle_counter_close(CycleCounter *counter);
 /* "perf_event_open" or "add-chain". Static. */
 const char *cycle_counter_method(const CycleCounter *counter);
+
+/* One batch: its cycles with a hardware counter, else its nanoseconds. NAN when the counter fails. */
+double harness_count(const CycleCounter *counter, Probe probe, size_t repeats);
 
 /* Cycles per repeat, without the cost of the call. It samples in rounds for about `seconds`; each round
  * keeps its fastest batch, and the figure is the median and spread of the rounds. */
