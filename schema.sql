@@ -114,6 +114,16 @@ CREATE TABLE operand_roles (
     PRIMARY KEY (opcode, isa, slots, alias)
 ) WITHOUT ROWID;
 
+-- The opcode that the assembler gives each shape of line. isa/shape.h and isa/layout.h define the notation.
+CREATE TABLE spellings (
+    isa TEXT NOT NULL,
+    shape TEXT NOT NULL,  -- the line without register numbers and values: 'fadd v.4s,v.4s,v.4s'
+    traits TEXT NOT NULL, -- operands that get another opcode; the row with '' holds for all others
+    opcode TEXT,          -- NULL where the assembler refuses the line, '' where it makes several instructions
+    layout TEXT NOT NULL, -- where the line's registers stand in the instruction
+    PRIMARY KEY (isa, shape, traits)
+) WITHOUT ROWID;
+
 -- What LLVM knows and the catalogue lacks, grouped by the reason.
 CREATE TABLE omissions (
     id INTEGER PRIMARY KEY,

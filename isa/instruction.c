@@ -101,6 +101,20 @@ bool instruction_parse(Isa isa, Syntax syntax, Span text, Instruction *instructi
     return true;
 }
 
+void instruction_reverse(const Instruction *intel, Instruction *reversed) {
+    *reversed = *intel;
+    uint8_t next = 0;
+    for (size_t i = 0; i < intel->operand_count; i++) {
+        const Operand *from = &intel->operands[intel->operand_count - 1 - i];
+        reversed->operands[i] = *from;
+        reversed->operands[i].first_register = next;
+        for (size_t k = 0; k < from->register_count; k++) {
+            reversed->registers[next] = intel->registers[from->first_register + k];
+            reversed->registers[next++].operand = (uint8_t)i;
+        }
+    }
+}
+
 void instruction_renumber(const Instruction *instruction, const uint8_t numbers[MAX_REGISTERS],
                           Buffer *line) {
     Span rest = instruction->text;

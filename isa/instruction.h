@@ -129,6 +129,9 @@ bool instruction_parse(Isa isa, Syntax syntax, Span text, Instruction *instructi
 /* The syntax that an x86 line's operands show, or `otherwise` where they could be either. */
 Syntax instruction_syntax(Span text, Syntax otherwise);
 
+/* Puts the operands and registers of a line in Intel syntax in AT&T order, which is all that changes. */
+void instruction_reverse(const Instruction *intel, Instruction *reversed);
+
 /* Appends the line with registers[i] renumbered to numbers[i], each in its own width and style. The caller
  * keeps tied registers equal and lists consecutive. */
 void instruction_renumber(const Instruction *instruction, const uint8_t numbers[MAX_REGISTERS], Buffer *line);

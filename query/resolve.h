@@ -4,17 +4,10 @@
 #define PERFDB_QUERY_RESOLVE_H
 
 #include "isa/listing.h"
-#include "store/store.h"
+#include "isa/riscv_vector.h"
+#include "store/spellings.h"
 
 typedef struct Resolver Resolver;
-
-/* Lives as long as the resolver, and is the same object each time. */
-typedef struct {
-    RowId id;
-    const char *opcode;
-    const char *variant;
-    const char *assembly; /* the canonical line */
-} KnownForm;
 
 typedef enum {
     RESOLVED,
@@ -22,8 +15,7 @@ typedef enum {
     UNRESOLVED,
 } ResolveStatus;
 
-enum { MAX_VECTOR_TYPES = 28 };
-
+/* A KnownForm lives as long as the resolver, and is the same object each time. */
 typedef struct {
     ResolveStatus status;
     const char *reason;    /* unless RESOLVED; borrowed until the resolver's next line */
@@ -31,7 +23,7 @@ typedef struct {
     /* RISC-V: where `form` is compressed, the form for a core on which that one is unsupported. Else NULL. */
     const KnownForm *uncompressed;
     /* RESOLVED_BUT_VTYPE: the form at each vector type, to show the range. */
-    const KnownForm *candidates[MAX_VECTOR_TYPES];
+    const KnownForm *candidates[VECTOR_TYPE_COUNT];
     size_t candidate_count;
 
     /* The line itself, borrowing from its text. Only valid if is_parsed, which any resolved line is. */
@@ -70,6 +62,9 @@ typedef struct {
  * registers than the canonical one; all of the user's are given, at that operand. */
 bool resolver_bind(Resolver *resolver, const Resolution *resolution, const KnownForm *form, Binding *binding,
                    Error *error);
+
+/* Appends the forms that some line with this mnemonic is, in any syntax: `cmp`, `li`, `b.ne`, x86 `add`. */
+bool resolver_list_mnemonic(Resolver *resolver, const char *mnemonic, KnownForms *forms, Error *error);
 
 /* False, with an error that names both ISAs, when the lines so far are mostly another ISA's. `name` is the
  * input's. Sound after some hundred lines, or at the end of a shorter input. */

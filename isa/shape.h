@@ -1,0 +1,42 @@
+/* What is left of a line without its register numbers, immediates and symbols. The spelling index is keyed by
+ * it. Traits keep the little that can still select another opcode: that an immediate fits a byte, that a
+ * register is the stack pointer. They only classify; which opcode each class gets is asked of the assembler.
+ */
+#ifndef PERFDB_ISA_SHAPE_H
+#define PERFDB_ISA_SHAPE_H
+
+#include "isa/instruction.h"
+
+enum { MAX_SHAPE = MAX_MNEMONIC + MAX_PATTERN + 24, MAX_TRAITS = 24 };
+
+typedef struct {
+    char text[MAX_SHAPE]; /* the mnemonic, a space and the rest: "fadd v.4s,v.4s,v.4s", "j? #" */
+    size_t size;
+    char traits[MAX_TRAITS]; /* "" in the ordinary case */
+} Shape;
+
+void shape_of(const Instruction *instruction, Shape *shape);
+
+static inline Span shape_span(const Shape *shape) {
+    return (Span){shape->text, shape->size};
+}
+
+/* The mnemonic, in which `?` stands for a condition. Borrowed from the shape. */
+Span shape_mnemonic(const Shape *shape);
+
+enum { MAX_NUMBER_CHOICES = 8, MAX_VALUE_CHOICES = 48 };
+
+/* Replacements for parts of a line whose combinations show all the traits that its shape can have. */
+typedef struct {
+    uint8_t numbers[MAX_REGISTERS][MAX_NUMBER_CHOICES];
+    size_t number_counts[MAX_REGISTERS]; /* 0 leaves that register alone */
+    const Operand *operand;              /* the one that takes the values, or NULL */
+    int64_t values[MAX_VALUE_CHOICES];
+    size_t value_count;
+    bool are_fractions; /* the values are written as 1.0 */
+    bool takes_symbol;
+} ShapeChoices;
+
+void shape_choices(const Instruction *instruction, ShapeChoices *choices);
+
+#endif

@@ -1,0 +1,190 @@
+/* The operands by which an AArch64 assembler picks among opcodes that are spelled alike. */
+#include "base/array.h"
+#include "isa/scan.h"
+#include "isa/shape_parts.h"
+
+typedef enum {
+    CHOICE_NONE,
+    CHOICE_ARITHMETIC, /* sp needs the extended or the immediate form; `add #-1` is a sub */
+    CHOICE_MOVE,       /* movz, movn or orr */
+    CHOICE_SVE_MOVE,   /* dup or dupm */
+    CHOICE_FLOAT_MOVE, /* zero has no floating-point encoding */
+    CHOICE_OFFSET,     /* ldr or ldur */
+    CHOICE_BIT,        /* the low half of an x register is tested as a w register */
+    CHOICE_NAME,       /* a field of the processor's state, or a kind of barrier */
+} Choice;
+
+static const Operand *last_operand(const Instruction *instruction) {
+    const Operand *last = &instruction->operands[instruction->operand_count - 1];
+    return last->kind == OPERAND_SHIFT ? last - 1 : last;
+}
+
+static Choice choice_of(const Instruction *instruction) {
+    static const char *const arithmetic[] = {"add", "adds", "sub", "subs", "cmp", "cmn"};
+    if (instruction->operand_count == 0)
+        return CHOICE_NONE;
+    if (instruction->register_count == 0)
+        return mnemonic_is(instruction, "msr") || mnemonic_is(instruction, "dsb") ? CHOICE_NAME : CHOICE_NONE;
+    const Operand *last = last_operand(instruction);
+    const Register *first = &instruction->registers[0];
+    if (last->kind == OPERAND_MEMORY) {
+        bool is_scaled = mnemonic_starts(instruction, "ldr") || mnemonic_starts(instruction, "str") ||
+                         mnemonic_is(instruction, "prfm");
+        return is_scaled && first->bits && last->register_count == 1 && !last->writes_back ? CHOICE_OFFSET
+                                                                                           : CHOICE_NONE;
+    }
+    if (first->file != REGISTER_GENERAL) {
+        if (last->register_count)
+            return CHOICE_NONE;
+        if (mnemonic_is(instruction, "fmov"))
+            return CHOICE_FLOAT_MOVE;
+        return mnemonic_is(instruction, "mov") && instruction->operand_count == 2 ? CHOICE_SVE_MOVE
+                                                                                  : CHOICE_NONE;
+    }
+    if (mnemonic_is(instruction, "mov"))
+        return last->register_count ? CHOICE_ARITHMETIC : CHOICE_MOVE;
+    if (mnemonic_is(instruction, "tbz") || mnemonic_is(instruction, "tbnz"))
+        return instruction->operand_count == 3 ? CHOICE_BIT : CHOICE_NONE;
+    return scan_find(instruction->mnemonic_text, arithmetic, COUNT_OF(arithmetic)) >= 0 ? CHOICE_ARITHMETIC
+                                                                                        : CHOICE_NONE;
+}
+
+static uint64_t low_bits(uint64_t value, unsigned bits) {
+    return bits >= 64 ? value : value & ((UINT64_C(1) << bits) - 1);
+}
+
+static bool is_one_halfword(uint64_t value) {
+    while (value && (value & 0xffff) == 0)
+        value >>= 16;
+    return value <= 0xffff;
+}
+
+/* A rotated run of ones, repeated. */
+static bool is_bitmask(uint64_t value, unsigned bits) {
+    while (bits > 2 && low_bits(value, bits / 2) == low_bits(value, bits) >> bits / 2)
+        bits /= 2;
+    value = low_bits(value, bits);
+    uint64_t rotated = low_bits(value << 1 | value >> (bits - 1), bits);
+    return __builtin_popcountll(value ^ rotated) == 2;
+}
+
+static char move_trait(uint64_t value, unsigned bits) {
+    if (is_one_halfword(low_bits(value, bits)))
+        return '\0';
+    if (is_one_halfword(low_bits(~value, bits)))
+        return 'n';
+    return is_bitmask(value, bits) ? 'm' : 'x';
+}
+
+static char sve_move_trait(const Instruction *instruction, uint64_t value) {
+    char size = instruction->pattern[2];
+    unsigned bits = size == 'b' ? 8 : size == 'h' ? 16 : size == 's' ? 32 : 64;
+    bool is_byte = low_bits(value + 0x80, bits) <= 0xff;
+    bool is_shifted_byte = (value & 0xff) == 0 && low_bits(value + 0x8000, bits) <= 0xffff;
+    return is_byte || is_shifted_byte ? '\0' : 'm';
+}
+
+static bool is_float_zero(Span text) {
+    for (size_t i = 0; i < text.size && to_lower(text.data[i]) != 'e'; i++)
+        if (text.data[i] != '0' && text.data[i] != '.')
+            return false;
+    return true;
+}
+
+/* Negative, or else how well aligned. */
+static char offset_trait(int64_t offset) {
+    if (offset < 0)
+        return 'n';
+    return (char)(offset % 16 ? '0' + (offset & -offset) : '\0');
+}
+
+static void add_traits(const Instruction *instruction, Shape *shape) {
+    Choice choice = choice_of(instruction);
+    if (choice == CHOICE_NONE)
+        return;
+    const Operand *last = last_operand(instruction);
+    const Operand *first = &instruction->operands[0];
+    switch (choice) {
+    case CHOICE_ARITHMETIC:
+    case CHOICE_MOVE:
+        for (size_t i = 0; i < instruction->register_count; i++)
+            if (instruction->registers[i].is_stack_pointer)
+                shape_add_trait(shape, (char)('0' + i));
+        if (choice == CHOICE_MOVE)
+            shape_add_trait(shape, move_trait((uint64_t)last->value, instruction->registers[0].bits));
+        else if (last->value < 0)
+            shape_add_trait(shape, 'n');
+        return;
+    case CHOICE_SVE_MOVE:
+        shape_add_trait(shape, sve_move_trait(instruction, (uint64_t)last->value));
+        return;
+    case CHOICE_FLOAT_MOVE:
+        shape_add_trait(shape, is_float_zero(last->value_text) ? '0' : '\0');
+        return;
+    case CHOICE_OFFSET:
+        shape_add_trait(shape, offset_trait(last->value));
+        return;
+    case CHOICE_BIT:
+        shape_add_trait(shape, instruction->operands[1].value < 32 ? 'w' : '\0');
+        return;
+    default:
+        for (size_t i = 0; first->kind == OPERAND_NAME && i < first->text.size; i++)
+            shape_add_trait(shape, to_lower(first->text.data[i]));
+        if (first->value > 15)
+            shape_add_trait(shape, 'x');
+    }
+}
+
+void aarch64_shape(const Instruction *instruction, Shape *shape) {
+    Span condition = span_of(instruction->mnemonic);
+    const char *name = instruction->mnemonic;
+    if (span_consume(&condition, "bc."))
+        name = aarch64_is_condition(condition) ? "bc.?" : name;
+    else if ((span_consume(&condition, "b.") || span_consume(&condition, "b")) &&
+             aarch64_is_condition(condition))
+        name = "b.?";
+    shape_add(shape, name);
+    shape_add_pattern(shape, instruction);
+    add_traits(instruction, shape);
+}
+
+static void choose_stack_pointers(const Instruction *instruction, ShapeChoices *choices) {
+    for (size_t i = 0; i < instruction->register_count; i++)
+        if (instruction->registers[i].file == REGISTER_GENERAL)
+            choose_numbers(choices, i, (const uint8_t[]){(uint8_t)(i + 1), AARCH64_SP}, 2);
+}
+
+void aarch64_choices(const Instruction *instruction, ShapeChoices *choices) {
+    static const int64_t signs[] = {1, -1};
+    static const int64_t moves[] = {1, -2, 0x1ffff0, 0x12345678};
+    static const int64_t sve_moves[] = {1, 0x1fe};
+    static const int64_t floats[] = {1, 0};
+    static const int64_t offsets[] = {16, 1, 2, 4, 8, -16};
+    static const int64_t bits[] = {33, 1};
+    switch (choice_of(instruction)) {
+    case CHOICE_ARITHMETIC:
+        choose_stack_pointers(instruction, choices);
+        if (last_operand(instruction)->register_count == 0)
+            choose_values(choices, last_operand(instruction), signs, COUNT_OF(signs));
+        return;
+    case CHOICE_MOVE:
+        choose_stack_pointers(instruction, choices);
+        choose_values(choices, last_operand(instruction), moves, COUNT_OF(moves));
+        return;
+    case CHOICE_SVE_MOVE:
+        choose_values(choices, last_operand(instruction), sve_moves, COUNT_OF(sve_moves));
+        return;
+    case CHOICE_FLOAT_MOVE:
+        choose_values(choices, last_operand(instruction), floats, COUNT_OF(floats));
+        choices->are_fractions = true;
+        return;
+    case CHOICE_OFFSET:
+        choose_values(choices, last_operand(instruction), offsets, COUNT_OF(offsets));
+        return;
+    case CHOICE_BIT:
+        choose_values(choices, &instruction->operands[1], bits, COUNT_OF(bits));
+        return;
+    default:
+        return;
+    }
+}

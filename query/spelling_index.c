@@ -1,0 +1,196 @@
+#include "query/spelling_index.h"
+
+#include "isa/flow.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Text that is no assembly has no end of shapes, so past this many the misses are not kept. */
+enum { MAX_KEPT_MISSES = 50000 };
+
+static bool read_rows(SpellingIndex *index, Span shape, IndexRows *rows, Error *error) {
+    size_t place = 0;
+    if (map_find(&index->shapes, shape, &place)) {
+        *rows = index->rows.items[place];
+        return true;
+    }
+    Spellings found = {0};
+    bool ok = store_find_spellings(index->store, index->isa, shape, &index->arena, &found, error);
+    *rows = (IndexRows){found.count ? ARENA_NEW(&index->arena, IndexRow, found.count) : NULL, found.count};
+    ok = ok && arena_check(&index->arena, error);
+    for (size_t i = 0; ok && i < found.count; i++)
+        rows->items[i].spelling = found.items[i];
+    ARRAY_RELEASE(&found);
+    if (!ok || (rows->count == 0 && index->rows.count > MAX_KEPT_MISSES))
+        return ok;
+    return (ARRAY_PUSH(&index->rows, *rows) && map_put(&index->shapes, shape, index->rows.count - 1)) ||
+           FAIL_MEMORY(error);
+}
+
+static int compare_traits(const void *traits, const void *row) {
+    return strcmp(traits, ((const IndexRow *)row)->spelling.traits);
+}
+
+static bool match_exactly(SpellingIndex *index, const Instruction *instruction, IndexMatch *match,
+                          Error *error) {
+    Shape shape;
+    IndexRows rows;
+    shape_of(instruction, &shape);
+    *match = (IndexMatch){0};
+    if (!read_rows(index, shape_span(&shape), &rows, error))
+        return false;
+    if (rows.count == 0)
+        return true;
+    match->plain = rows.items->spelling.traits[0] ? NULL : rows.items;
+    match->row = bsearch(shape.traits, rows.items, rows.count, sizeof *rows.items, compare_traits);
+    if (!match->row)
+        match->row = match->plain;
+    return true;
+}
+
+/* A way to fill in what a line leaves out: the address's part of its pattern, replaced by each choice. */
+typedef struct {
+    size_t start, end;
+    const char *stem;
+    const char *const *choices;
+    size_t count;
+} Completion;
+
+static bool match_completed(SpellingIndex *index, const Instruction *instruction,
+                            const Completion *completion, IndexMatch *match, Error *error) {
+    Instruction completed = *instruction;
+    for (size_t i = 0; i < completion->count; i++) {
+        IndexMatch found;
+        int size = snprintf(completed.pattern, MAX_PATTERN, "%.*s%s%s%s", (int)completion->start,
+                            instruction->pattern, completion->stem, completion->choices[i],
+                            instruction->pattern + completion->end);
+        if (size < 0 || size >= MAX_PATTERN)
+            continue;
+        completed.pattern_size = (size_t)size;
+        if (!match_exactly(index, &completed, &found, error))
+            return false;
+        if (!found.row || !found.row->spelling.opcode)
+            continue;
+        if (match->row && strcmp(match->row->spelling.opcode, found.row->spelling.opcode) != 0) {
+            *match = (IndexMatch){.size_is_unclear = true};
+            return true;
+        }
+        *match = found;
+    }
+    return true;
+}
+
+static bool defaults_to_64_bits(const Instruction *instruction) {
+    Span target;
+    return flow_of(instruction->isa, instruction->text, &target) != FLOW_NEXT ||
+           strcmp(instruction->mnemonic, "push") == 0 || strcmp(instruction->mnemonic, "pop") == 0;
+}
+
+/* LLVM prints an Intel address with its size and a broadcast with its count. Assemblers take the line without
+ * them if only one would do, and take a size on an address that has none. */
+static bool match_intel_address(SpellingIndex *index, const Instruction *instruction, IndexMatch *match,
+                                Error *error) {
+    static const char *const sizes[] = {"64", "8", "16", "32", "48", "80", "128", "256", "512"};
+    static const char *const counts[] = {"{1to2}", "{1to4}", "{1to8}", "{1to16}", "{1to32}"};
+    static const char *const nothing[] = {""};
+    Span rest = {instruction->pattern, instruction->pattern_size};
+    for (Span field; span_next_field(&rest, ',', &field);) {
+        size_t start = (size_t)(field.data - instruction->pattern);
+        bool is_broadcast = span_consume(&field, "bcst");
+        if (!is_broadcast && (span_is(field, "mm") || !span_consume(&field, "m")))
+            continue;
+        size_t digits = strspn(field.data, "0123456789");
+        char stem[8];
+        snprintf(stem, sizeof stem, "m%.*s", is_broadcast ? (int)digits : 0, field.data);
+        Completion completion = {start, (size_t)(field.data - instruction->pattern) + digits, stem, nothing,
+                                 1};
+        if (is_broadcast && !span_contains(field, "{")) {
+            completion.choices = counts;
+            completion.count = COUNT_OF(counts);
+        } else if (digits == 0) {
+            completion.choices = sizes;
+            completion.count = defaults_to_64_bits(instruction) ? 1 : COUNT_OF(sizes);
+        }
+        return match_completed(index, instruction, &completion, match, error);
+    }
+    return true;
+}
+
+bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, IndexMatch *match,
+                          Error *error) {
+    return match_exactly(index, instruction, match, error) &&
+           (match->row || instruction->syntax != SYNTAX_INTEL ||
+            match_intel_address(index, instruction, match, error));
+}
+
+static bool read_variants(SpellingIndex *index, const char *opcode, Variants *variants, Error *error) {
+    size_t place = 0;
+    if (map_find(&index->opcodes, span_of(opcode), &place)) {
+        *variants = index->variants.items[place];
+        return true;
+    }
+    KnownForms found = {0};
+    bool ok = store_find_variants(index->store, index->isa, opcode, &index->arena, &found, error);
+    KnownForm *kept = ok && found.count ? ARENA_NEW(&index->arena, KnownForm, found.count) : NULL;
+    if (kept)
+        memcpy(kept, found.items, found.count * sizeof *kept);
+    *variants = (Variants){kept, found.count};
+    ARRAY_RELEASE(&found);
+    return ok && arena_check(&index->arena, error) &&
+           ((ARRAY_PUSH(&index->variants, *variants) &&
+             map_put(&index->opcodes, span_of(opcode), index->variants.count - 1)) ||
+            FAIL_MEMORY(error));
+}
+
+bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *error) {
+    if (!row->has_variants)
+        row->has_variants = read_variants(index, row->spelling.opcode, &row->variants, error);
+    return row->has_variants;
+}
+
+bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *instruction, bool *is_known,
+                                   Error *error) {
+    Shape shape;
+    size_t known = 0;
+    shape_of(instruction, &shape);
+    Span mnemonic = shape_mnemonic(&shape);
+    bool ok = true;
+    if (!map_find(&index->mnemonics, mnemonic, &known)) {
+        Arena arena = {0};
+        Spellings found = {0};
+        ok = store_find_mnemonic(index->store, index->isa, mnemonic, &arena, &found, error) &&
+             (map_count(&index->mnemonics) > MAX_KEPT_MISSES ||
+              map_put(&index->mnemonics, mnemonic, found.count) || FAIL_MEMORY(error));
+        known = found.count;
+        ARRAY_RELEASE(&found);
+        arena_release(&arena);
+    }
+    *is_known = known > 0;
+    return ok;
+}
+
+bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms, Error *error) {
+    Shape shape;
+    Spellings found = {0};
+    Map seen = {0};
+    shape_of(instruction, &shape);
+    bool ok = store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &index->arena, &found, error);
+    for (size_t i = 0; ok && i < found.count; i++) {
+        const char *opcode = found.items[i].opcode;
+        if (opcode && !map_find(&seen, span_of(opcode), NULL))
+            ok = (map_put(&seen, span_of(opcode), 0) || FAIL_MEMORY(error)) &&
+                 store_find_variants(index->store, index->isa, opcode, &index->arena, forms, error);
+    }
+    map_release(&seen);
+    ARRAY_RELEASE(&found);
+    return ok;
+}
+
+void spelling_index_release(SpellingIndex *index) {
+    map_release(&index->shapes);
+    map_release(&index->opcodes);
+    map_release(&index->mnemonics);
+    ARRAY_RELEASE(&index->rows);
+    ARRAY_RELEASE(&index->variants);
+    arena_release(&index->arena);
+}

@@ -1,0 +1,82 @@
+#include "store/spellings.h"
+
+#include "store/sql.h"
+
+bool store_save_spellings(Store *store, Isa isa, const Spellings *spellings, Error *error) {
+    SqlValue name = sql_text(isa_name(isa));
+    if (!sql_run(store, "DELETE FROM spellings WHERE isa = ?", SQL_VALUES(name), error))
+        return false;
+    ARRAY_EACH (const Spelling, row, spellings)
+        if (!sql_run(store, "INSERT INTO spellings VALUES (?, ?, ?, ?, ?)",
+                     SQL_VALUES(name, sql_text(row->shape), sql_text(row->traits), sql_text(row->opcode),
+                                sql_text(row->layout)),
+                     error))
+            return false;
+    return true;
+}
+
+bool store_has_spellings(Store *store, Isa isa, bool *has_any, Error *error) {
+    int64_t found = 0;
+    bool ok = sql_get_integer(store, "SELECT 1 FROM spellings WHERE isa = ? LIMIT 1",
+                              SQL_VALUES(sql_text(isa_name(isa))), &found, error);
+    *has_any = found != 0;
+    return ok;
+}
+
+static const char *copy_at(Cursor *cursor, int column, Arena *arena) {
+    const char *text = sql_text_at(cursor, column);
+    return text && *text ? arena_copy_text(arena, text) : text ? "" : NULL;
+}
+
+static bool read_spellings(Cursor *cursor, Arena *arena, Spellings *found, Error *error) {
+    bool has_room = true;
+    while (has_room && sql_next(cursor)) {
+        Spelling row = {copy_at(cursor, 0, arena), copy_at(cursor, 1, arena), copy_at(cursor, 2, arena),
+                        copy_at(cursor, 3, arena)};
+        has_room = ARRAY_PUSH(found, row);
+    }
+    return sql_finish(cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
+}
+
+bool store_find_spellings(Store *store, Isa isa, Span shape, Arena *arena, Spellings *found, Error *error) {
+    Cursor cursor = sql_query(
+        store,
+        "SELECT shape, traits, opcode, layout FROM spellings WHERE isa = ? AND shape = ? ORDER BY traits",
+        SQL_VALUES(sql_text(isa_name(isa)), sql_span(shape)));
+    return read_spellings(&cursor, arena, found, error);
+}
+
+bool store_find_mnemonic(Store *store, Isa isa, Span mnemonic, Arena *arena, Spellings *found, Error *error) {
+    /* A space ends the mnemonic, and '!' is the character after it. */
+    Cursor cursor = sql_query(store,
+                              "SELECT shape, traits, opcode, layout FROM spellings"
+                              " WHERE isa = ?1 AND shape >= ?2 || ' ' AND shape < ?2 || '!'",
+                              SQL_VALUES(sql_text(isa_name(isa)), sql_span(mnemonic)));
+    return read_spellings(&cursor, arena, found, error);
+}
+
+bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemonics, Error *error) {
+    Cursor cursor = sql_query(
+        store, "SELECT DISTINCT substr(shape, 1, instr(shape, ' ') - 1) FROM spellings WHERE isa = ?",
+        SQL_VALUES(sql_text(isa_name(isa))));
+    bool has_room = true;
+    while (has_room && sql_next(&cursor))
+        has_room = ARRAY_PUSH(mnemonics, copy_at(&cursor, 0, arena));
+    return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
+}
+
+bool store_find_variants(Store *store, Isa isa, const char *opcode, Arena *arena, KnownForms *found,
+                         Error *error) {
+    Cursor cursor =
+        sql_query(store,
+                  "SELECT id, opcode, variant, coalesce(asm, '') FROM forms WHERE opcode = ? AND isa = ?"
+                  " AND EXISTS (SELECT 1 FROM catalogue WHERE form = forms.id) ORDER BY id",
+                  SQL_VALUES(sql_text(opcode), sql_text(isa_name(isa))));
+    bool has_room = true;
+    while (has_room && sql_next(&cursor)) {
+        KnownForm form = {sql_integer_at(&cursor, 0), copy_at(&cursor, 1, arena), copy_at(&cursor, 2, arena),
+                          copy_at(&cursor, 3, arena)};
+        has_room = ARRAY_PUSH(found, form);
+    }
+    return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
+}
