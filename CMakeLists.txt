@@ -18,7 +18,7 @@ find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 
 # Every file in these folders is portable and goes into the library.
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS
-     base/*.c cores/*.c ingest/*.c isa/*.c llvm/*.c query/*.c store/*.c)
+     base/*.c cores/*.c ingest/*.c isa/*.c llvm/*.c query/*.c release/*.c site/*.c store/*.c)
 add_library(libperfdb STATIC ${LIBRARY_SOURCES})
 set_target_properties(libperfdb PROPERTIES OUTPUT_NAME perfdb)
 target_include_directories(libperfdb PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -35,6 +35,7 @@ foreach(table identities models names x86_cores x86_rules)
 endforeach()
 
 include(ingest/import/Import.cmake)
+include(release/Release.cmake)
 add_subdirectory(measure)
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)

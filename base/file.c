@@ -107,7 +107,7 @@ bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *err
     return true;
 }
 
-static bool write_all(int descriptor, Span contents) {
+bool file_write_all(int descriptor, Span contents) {
     while (contents.size > 0) {
         const ssize_t written = write(descriptor, contents.data, contents.size);
         if (written < 0 && errno != EINTR)
@@ -121,7 +121,7 @@ static bool write_then_rename(const char *temporary, const char *path, Span cont
     const int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (descriptor < 0)
         return false;
-    const bool written = write_all(descriptor, contents) && (!durable || fsync(descriptor) == 0);
+    const bool written = file_write_all(descriptor, contents) && (!durable || fsync(descriptor) == 0);
     const int write_failure = errno;
     const bool closed = close(descriptor) == 0;
     if (!written)

@@ -16,6 +16,9 @@ bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *err
 bool file_is_utf16(Span start);
 bool file_convert_utf16(const char *name, Buffer *contents, Error *error);
 
+/* False, with errno set, unless all was written. */
+bool file_write_all(int descriptor, Span contents);
+
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one, never a part.
  * `durable` also waits for the disk. */
 bool file_replace(const char *path, Span contents, bool durable, Error *error);

@@ -66,6 +66,10 @@ bool draft_open(Draft *draft, const char *target, Arena *arena, ProgressFunction
     return ftruncate(draft->descriptor, 0) == 0 || fail_to_write(draft, error);
 }
 
+bool draft_write(const Draft *draft, Span contents, Error *error) {
+    return file_write_all(draft->descriptor, contents) || fail_to_write(draft, error);
+}
+
 bool draft_publish(Draft *draft, Error *error) {
     struct stat original;
     if (stat(draft->target, &original) == 0)

@@ -17,6 +17,8 @@ typedef struct {
 /* Gives an empty draft, waiting while another process holds it. */
 bool draft_open(Draft *draft, const char *target, Arena *arena, ProgressFunction progress, Error *error);
 
+bool draft_write(const Draft *draft, Span contents, Error *error);
+
 /* Waits for the disk, then renames the draft over the original and closes it. */
 bool draft_publish(Draft *draft, Error *error);
 

@@ -1,9 +1,9 @@
-/* Saves what was measured or imported. */
+/* Saves and loads what was measured or imported. */
 #ifndef PERFDB_STORE_RESULTS_H
 #define PERFDB_STORE_RESULTS_H
 
-#include "isa/row.h"
-#include "store/store.h"
+#include "isa/result.h"
+#include "store/reader.h"
 
 /* Everything is borrowed. */
 typedef struct {
@@ -16,5 +16,9 @@ typedef struct {
 
 /* Replaces all that the store holds from this source. Forms and cores are added as needed. */
 bool store_save_results(Store *store, const SourceRows *rows, Error *error);
+
+/* The reverse: one source's measured, imported and kernel rows, but not what a build priced. `set` starts
+ * empty, and its source's strings are the reader's. */
+bool store_load_results(const Reader *reader, const StoredSource *source, ResultSet *set, Error *error);
 
 #endif

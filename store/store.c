@@ -122,16 +122,31 @@ static bool fill_draft(Store *store, Error *error) {
     return copied;
 }
 
-Store *store_begin(const char *path, ProgressFunction progress, Error *error) {
+static bool connect_to_draft(Store *store, Error *error) {
     /* A draft is thrown away on any failure, so it needs neither a journal nor SQLite's locks. */
     static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
                                    "PRAGMA synchronous = OFF; PRAGMA cache_size = -32000;"
                                    "PRAGMA temp_store = MEMORY";
+    return connect_to(store, store->draft.path, SQLITE_OPEN_READWRITE, "unix-none", error) &&
+           sql_script(store, settings, error);
+}
+
+Store *store_begin(const char *path, ProgressFunction progress, Error *error) {
     Store *const store = store_new(path, error);
     if (store && draft_open(&store->draft, path, &store->arena, progress, error) &&
-        connect_to(store, store->draft.path, SQLITE_OPEN_READWRITE, "unix-none", error) &&
-        sql_script(store, settings, error) && fill_draft(store, error) &&
+        connect_to_draft(store, error) && fill_draft(store, error) &&
         sql_script(store, "PRAGMA journal_mode = OFF; BEGIN", error))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+Store *store_begin_with(const char *path, Span contents, const char *name, ProgressFunction progress,
+                        Error *error) {
+    Store *const store = store_new(name, error);
+    if (store && draft_open(&store->draft, path, &store->arena, progress, error) &&
+        draft_write(&store->draft, contents, error) && connect_to_draft(store, error) &&
+        sql_script(store, "BEGIN", error) && check_format(store, error))
         return store;
     store_close(store);
     return NULL;

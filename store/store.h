@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "base/span.h"
 
 #include <stdint.h>
 
@@ -21,6 +22,10 @@ Store *store_open(const char *path, Error *error);
  * store_commit, and store_close without it changes nothing. While another writer is at work this waits, and
  * says so through `progress`, which may be NULL. */
 Store *store_begin(const char *path, ProgressFunction progress, Error *error);
+
+/* The same, but the copy is `contents`, a whole database from elsewhere, which errors call `name`. */
+Store *store_begin_with(const char *path, Span contents, const char *name, ProgressFunction progress,
+                        Error *error);
 
 /* Puts the copy in the database's place. Only store_close may follow. */
 bool store_commit(Store *store, Error *error);

@@ -1,0 +1,140 @@
+#include "release/fetch.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "query/report.h"
+#include "release/install.h"
+
+enum { DEFAULT_MEBIBYTES = 512, DEFAULT_SECONDS = 15, DEFAULT_RETRIES = 2 };
+
+typedef struct {
+    DownloadSettings download;
+    SetPlaces places;
+    const char *sha256;
+} FetchRequest;
+
+static bool list_sets(Error *error) {
+    static const ReportColumn columns[] = {{.name = "source"},
+                                           {.name = "licence"},
+                                           {.name = "in a release"},
+                                           {.name = "credit", .traits = COLUMN_WRAPS}};
+    Report *const report = report_begin(stdout, FORMAT_TABLE, columns, COUNT_OF(columns), error);
+    bool listed = report != NULL;
+    PublishedSet set;
+    for (size_t i = 0; listed && manifest_set_at(i, &set); i++) {
+        report_format(report, "%.*s", SPAN_ARGS(set.name));
+        report_format(report, "%.*s", SPAN_ARGS(set.license));
+        report_text(report, set.may_release ? "yes" : "no");
+        report_format(report, "%.*s", SPAN_ARGS(set.credit));
+        listed = report_end_row(report, error);
+    }
+    return report_finish(report, listed, error);
+}
+
+static bool fetch_database(Invocation *call, const char *url, const FetchRequest *request, Error *error) {
+    const char *const name = url_for_display(url, &call->arena);
+    if (span_starts(span_of(url), "http://") && !request->sha256)
+        console_say(
+            "over plain http the checksum shows damage but not tampering; prefer https, or give --sha256");
+    Buffer release = {0};
+    size_t kept = 0;
+    const bool installed =
+        fetch_release(url, request->sha256, &request->download, &release, error) &&
+        install_release(call->database, buffer_span(&release), name, console_progress, &kept, error);
+    buffer_release(&release);
+    if (installed)
+        console_say("installed %s as %s", name, call->database);
+    if (installed && kept > 0)
+        console_say("kept %zu source%s that you measured or imported", kept, kept == 1 ? "" : "s");
+    return installed;
+}
+
+static bool find_set(const char *name, PublishedSet *set, Error *error) {
+    if (manifest_find_set(span_of(name), set))
+        return true;
+    Buffer names = {0};
+    for (size_t i = 0; manifest_set_at(i, set); i++) {
+        buffer_separate(&names, ", ");
+        buffer_add(&names, set->name);
+    }
+    error_set(error, ERROR_INPUT,
+              "'%s' is not a source. Name one URL (https://, http:// or file://), or any of: %s", name,
+              buffer_text(&names));
+    buffer_release(&names);
+    return false;
+}
+
+static bool fetch_sets(Invocation *call, FetchRequest *request, Error *error) {
+    PublishedSet set;
+    ARRAY_EACH (const char *, name, &call->terms) {
+        if (!find_set(*name, &set, error))
+            return false;
+    }
+    if (request->sha256)
+        return FAIL(error, ERROR_INPUT,
+                    "--sha256 is for a URL; the checksums of a source are in the manifest");
+    const char *const cache = file_user_folder("XDG_CACHE_HOME", ".cache", &call->arena);
+    if (!request->places.folder && !cache)
+        return FAIL(error, ERROR_ENVIRONMENT, "HOME is not set, so name a folder with --downloads");
+    if (!request->places.folder)
+        request->places.folder = arena_format(&call->arena, "%s/downloads", cache);
+    TextList paths = {0};
+    bool fetched = true;
+    for (size_t i = 0; fetched && i < call->terms.count && find_set(call->terms.items[i], &set, error); i++) {
+        console_say("%.*s is the work of %.*s (%.*s). Licence: %.*s%s", SPAN_ARGS(set.name),
+                    SPAN_ARGS(set.credit), SPAN_ARGS(set.citation), SPAN_ARGS(set.license),
+                    set.may_release ? "" : ". A release may not hold its rows");
+        fetched = fetch_set(&set, request->places, &request->download, &call->arena, &paths, error);
+    }
+    fetched = fetched && FAIL(error, ERROR_ENVIRONMENT, "import the files in %s", request->places.folder);
+    ARRAY_RELEASE(&paths);
+    return fetched;
+}
+
+static bool run(Invocation *call, Error *error) {
+    FetchRequest request = {
+        .download = {.seconds = DEFAULT_SECONDS, .retries = DEFAULT_RETRIES, .progress = console_progress}};
+    int64_t mebibytes = DEFAULT_MEBIBYTES;
+    bool wants_list = false;
+    const Option options[] = {
+        {"list", NULL, "list the sources with their licences", .is_set = &wants_list},
+        {"sha256", "HEX", "the file's checksum (default: the one published beside it)",
+         .text = &request.sha256},
+        {"downloads", "DIR", "where a source's files are kept (default: in the XDG cache folder)",
+         .text = &request.places.folder},
+        {"mirror", "URL", "take a source's files from a copy of such a folder",
+         .text = &request.places.mirror},
+        {"timeout", "SECONDS", "how long a transfer may stand still (default: 15)",
+         .integer = &request.download.seconds, .minimum = 1, .maximum = 3600},
+        {"retries", "N", "further tries after a failure that may pass (default: 2)",
+         .integer = &request.download.retries, .maximum = 10},
+        {"max-size", "MIB", "the largest file, before and after unpacking (default: 512)",
+         .integer = &mebibytes, .minimum = 1, .maximum = 16384},
+    };
+    if (!options_parse(call, options, COUNT_OF(options), error))
+        return false;
+    if (wants_list)
+        return list_sets(error);
+    request.download.limit = (size_t)mebibytes << 20;
+    interrupt_catch();
+    const char *const first = call->terms.count ? call->terms.items[0] : PERFDB_RELEASE_URL;
+    if (!first[0])
+        return FAIL(error, ERROR_INPUT,
+                    "this perfdb was built without a default URL, so name a release's URL, or a source from "
+                    "`perfdb fetch --list`");
+    return call->terms.count <= 1 && url_has_scheme(first) ? fetch_database(call, first, &request, error)
+                                                           : fetch_sets(call, &request, error);
+}
+
+const Command fetch_command = {
+    .name = "fetch",
+    .usage = "URL | SOURCE...",
+    .summary = "install a release database, or download and import published measurements",
+    .details = "A URL names perfdb.db, perfdb.db.zst or, ending in a slash, their folder. The download "
+               "replaces the\n"
+               "database only once it is verified, and what you measured or imported is kept.\n"
+               "https_proxy, http_proxy, no_proxy and SSL_CERT_FILE are honoured.",
+    .uses = USES_DATABASE | USES_TERMS,
+    .run = run,
+};

@@ -1,0 +1,16 @@
+/* Whether a database may be released. */
+#ifndef PERFDB_RELEASE_CHECK_H
+#define PERFDB_RELEASE_CHECK_H
+
+#include "store/reader.h"
+
+typedef struct {
+    const char *previous;     /* the last release, or NULL */
+    const char *explanations; /* a table of accepted drops in coverage, or NULL */
+    ProgressFunction progress;
+} CheckSettings;
+
+/* Tells each fault through `progress`, and fails if there was any. */
+bool check_release(const Reader *reader, const CheckSettings *settings, Error *error);
+
+#endif

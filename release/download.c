@@ -1,0 +1,259 @@
+#include "release/download.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/dynamic.h"
+#include "base/interrupt.h"
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+#include <poll.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_REDIRECTS = 8, MAX_WAIT_SECONDS = 30, POLL_MILLISECONDS = 50, KIBIBYTE = 1024 };
+static const double FIRST_WAIT_SECONDS = 0.25;
+/* A transfer stands still when a time-out passes with less than this much more. */
+static const size_t LEAST_PROGRESS = 1024;
+
+typedef struct {
+    CURL *(*init)(void);
+    CURLcode (*set)(CURL *, CURLoption, ...);
+    CURLcode (*perform)(CURL *);
+    CURLcode (*get)(CURL *, CURLINFO, ...);
+    void (*cleanup)(CURL *);
+    const char *(*describe)(CURLcode);
+} Curl;
+
+typedef struct {
+    Curl curl;
+    CURL *handle;
+    const DownloadSettings *settings;
+    Download *download;
+    Arena arena;
+    char cause[CURL_ERROR_SIZE];
+    /* Of the current request. */
+    bool is_too_large;
+    bool is_stalled;
+    double moved_at;
+    size_t moved_size;
+} Transfer;
+
+typedef enum { ATTEMPT_DONE, ATTEMPT_MAY_PASS, ATTEMPT_FAILED } AttemptEnd;
+
+bool url_has_scheme(const char *text) {
+    const size_t letters = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return letters > 0 && span_starts(span_of(text + letters), "://");
+}
+
+const char *url_for_display(const char *url, Arena *arena) {
+    Span scheme;
+    Span rest;
+    if (!span_cut((Span){url, strcspn(url, "?#")}, "://", &scheme, &rest))
+        return url;
+    while (span_find(rest, "@") < span_find(rest, "/"))
+        rest = span_from(rest, span_find(rest, "@") + 1);
+    return arena_format(arena, "%.*s://%.*s", SPAN_ARGS(scheme), SPAN_ARGS(rest));
+}
+
+static bool has_prefix(const char *url, const char *prefix) {
+    return strncasecmp(url, prefix, strlen(prefix)) == 0;
+}
+
+static bool load_curl(Curl *curl, Error *error) {
+    static const char *const files[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib", NULL};
+    static const DynamicSymbol symbols[] = {
+        DYNAMIC_SYMBOL(Curl, init, "curl_easy_init"),
+        DYNAMIC_SYMBOL(Curl, set, "curl_easy_setopt"),
+        DYNAMIC_SYMBOL(Curl, perform, "curl_easy_perform"),
+        DYNAMIC_SYMBOL(Curl, get, "curl_easy_getinfo"),
+        DYNAMIC_SYMBOL(Curl, cleanup, "curl_easy_cleanup"),
+        DYNAMIC_SYMBOL(Curl, describe, "curl_easy_strerror"),
+    };
+    if (dynamic_load(files, symbols, COUNT_OF(symbols), curl, error))
+        return true;
+    error_add_context(error, "fetch needs libcurl (Debian: libcurl4)");
+    return false;
+}
+
+static size_t take_bytes(const char *bytes, size_t size, size_t count, void *context) {
+    Transfer *const transfer = context;
+    Buffer *const contents = &transfer->download->contents;
+    if (size * count > transfer->settings->limit - contents->size) {
+        transfer->is_too_large = true;
+        return 0;
+    }
+    buffer_add(contents, (Span){bytes, size * count});
+    return contents->failed ? 0 : size * count;
+}
+
+/* libcurl calls this about once a second even while nothing arrives. Anything but 0 ends the request. */
+static int watch(void *context, curl_off_t total, curl_off_t done, curl_off_t to_send, curl_off_t sent) {
+    (void)to_send;
+    (void)sent;
+    Transfer *const transfer = context;
+    const double now = clock_seconds();
+    if ((size_t)done >= transfer->moved_size + LEAST_PROGRESS) {
+        transfer->moved_size = (size_t)done;
+        transfer->moved_at = now;
+    }
+    transfer->is_stalled = now - transfer->moved_at > (double)transfer->settings->seconds;
+    if (done >= KIBIBYTE)
+        progress_report(transfer->settings->progress, "downloading (KiB)", (size_t)done / KIBIBYTE,
+                        (size_t)(total > done ? total : done) / KIBIBYTE);
+    return transfer->is_stalled || interrupt_signal();
+}
+
+/* Certificates are verified and the proxy variables honoured, as libcurl does unless told otherwise. */
+static bool configure(Transfer *transfer, Error *error) {
+    const Curl *const curl = &transfer->curl;
+    CURL *const handle = transfer->handle;
+    const char *authorities = getenv("CURL_CA_BUNDLE");
+    if (!authorities || !authorities[0])
+        authorities = getenv("SSL_CERT_FILE");
+    const bool failed = curl->set(handle, CURLOPT_ERRORBUFFER, transfer->cause) ||
+                        curl->set(handle, CURLOPT_FAILONERROR, 1L) ||
+                        curl->set(handle, CURLOPT_USERAGENT, "perfdb/" PERFDB_VERSION) ||
+                        curl->set(handle, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)transfer->settings->limit) ||
+                        curl->set(handle, CURLOPT_WRITEFUNCTION, take_bytes) ||
+                        curl->set(handle, CURLOPT_WRITEDATA, transfer) ||
+                        curl->set(handle, CURLOPT_XFERINFOFUNCTION, watch) ||
+                        curl->set(handle, CURLOPT_XFERINFODATA, transfer) ||
+                        curl->set(handle, CURLOPT_NOPROGRESS, 0L) ||
+                        (authorities && authorities[0] && curl->set(handle, CURLOPT_CAINFO, authorities));
+    return !failed || FAIL(error, ERROR_ENVIRONMENT, "this libcurl lacks a feature that fetch needs");
+}
+
+static CURLcode request(Transfer *transfer, const char *url) {
+    buffer_truncate(&transfer->download->contents, 0);
+    transfer->cause[0] = '\0';
+    transfer->moved_at = clock_seconds();
+    transfer->moved_size = 0;
+    const CURLcode code = transfer->curl.set(transfer->handle, CURLOPT_URL, url);
+    return code ? code : transfer->curl.perform(transfer->handle);
+}
+
+static AttemptEnd explain_status(Transfer *transfer, long status, Error *error) {
+    transfer->download->is_missing = status == 404 || status == 410 || status == 403;
+    const bool may_pass = status == 408 || status == 429 || (status >= 500 && status != 501);
+    error_set(error, ERROR_ENVIRONMENT, "the server answered HTTP %ld. %s", status,
+              may_pass ? "Try again later" : "Check the address");
+    return may_pass ? ATTEMPT_MAY_PASS : ATTEMPT_FAILED;
+}
+
+static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, Error *error) {
+    const char *const cause = transfer->cause[0] ? transfer->cause : transfer->curl.describe(code);
+    if (!interrupt_check(error) || !buffer_check(&transfer->download->contents, error))
+        return ATTEMPT_FAILED;
+    if (transfer->is_too_large || code == CURLE_FILESIZE_EXCEEDED) {
+        error_set(error, ERROR_INPUT,
+                  "it is larger than the limit of %zu KiB. Check the address, or raise --max-size",
+                  transfer->settings->limit / KIBIBYTE);
+        return ATTEMPT_FAILED;
+    }
+    if (transfer->is_stalled) {
+        error_set(error, ERROR_ENVIRONMENT,
+                  "it timed out, standing still for %lld s. Try again, or raise --timeout",
+                  (long long)transfer->settings->seconds);
+        return ATTEMPT_MAY_PASS;
+    }
+    switch (code) {
+    case CURLE_URL_MALFORMAT:
+        error_set(error, ERROR_INPUT, "it is not a valid URL (%s)", cause);
+        return ATTEMPT_FAILED;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        error_set(error, ERROR_ENVIRONMENT,
+                  "the server's certificate is not trusted (%s). SSL_CERT_FILE can name a private authority",
+                  cause);
+        return ATTEMPT_FAILED;
+    case CURLE_FILE_COULDNT_READ_FILE:
+        transfer->download->is_missing = true;
+        error_set(error, ERROR_ENVIRONMENT, "%s. Check the path", cause);
+        return ATTEMPT_FAILED;
+    default:
+        error_set(error, ERROR_ENVIRONMENT, "%s. Check the address, the network and the proxy variables",
+                  cause);
+        return code == CURLE_COULDNT_CONNECT || code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
+                       code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+                       code == CURLE_OPERATION_TIMEDOUT || code == CURLE_HTTP2_STREAM
+                   ? ATTEMPT_MAY_PASS
+                   : ATTEMPT_FAILED;
+    }
+}
+
+/* Redirects are followed here, since libcurl's own rule cannot see that http led to https and back. */
+static AttemptEnd attempt(Transfer *transfer, const char *url, Error *error) {
+    for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
+        const CURLcode code = request(transfer, url);
+        if (code != CURLE_OK && code != CURLE_HTTP_RETURNED_ERROR)
+            return explain_failure(transfer, code, error);
+        long status = 0;
+        char *target = NULL;
+        transfer->curl.get(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+        transfer->curl.get(transfer->handle, CURLINFO_REDIRECT_URL, &target);
+        if (status == 200 || has_prefix(url, "file://"))
+            return ATTEMPT_DONE;
+        if (!target)
+            return explain_status(transfer, status, error);
+        if (!has_prefix(target, "https://") &&
+            !(has_prefix(target, "http://") && has_prefix(url, "http://"))) {
+            error_set(error, ERROR_ENVIRONMENT, "it redirects to a weaker scheme, %s, which is refused",
+                      url_for_display(target, &transfer->arena));
+            return ATTEMPT_FAILED;
+        }
+        url = arena_copy_text(&transfer->arena, target);
+        if (!arena_check(&transfer->arena, error))
+            return ATTEMPT_FAILED;
+    }
+    error_set(error, ERROR_ENVIRONMENT, "it redirects more than %d times. Check the address", MAX_REDIRECTS);
+    return ATTEMPT_FAILED;
+}
+
+/* False, leaving the failure in `error`, when the server asks for a longer wait than a user would sit out. */
+static bool wait_to_retry(Transfer *transfer, double seconds, Error *error) {
+    curl_off_t asked = 0;
+    transfer->curl.get(transfer->handle, CURLINFO_RETRY_AFTER, &asked);
+    if (asked > MAX_WAIT_SECONDS) {
+        error_add_context(error, "asked to wait %lld s", (long long)asked);
+        return false;
+    }
+    seconds = seconds > MAX_WAIT_SECONDS ? MAX_WAIT_SECONDS : seconds;
+    seconds = (double)asked > seconds ? (double)asked : seconds;
+    const Span message = span_of(error->message);
+    progress_notice(transfer->settings->progress,
+                    arena_format(&transfer->arena, "%.*s; trying again in %g s",
+                                 SPAN_ARGS(span_before(message, span_find(message, ". "))), seconds));
+    for (const double end = clock_seconds() + seconds; clock_seconds() < end && !interrupt_signal();)
+        poll(NULL, 0, POLL_MILLISECONDS);
+    return interrupt_check(error);
+}
+
+static bool attempt_with_retries(Transfer *transfer, const char *url, Error *error) {
+    double wait = FIRST_WAIT_SECONDS;
+    for (int64_t retry = 0;; retry++) {
+        const AttemptEnd end = attempt(transfer, url, error);
+        if (end != ATTEMPT_MAY_PASS)
+            return end == ATTEMPT_DONE;
+        if (retry == transfer->settings->retries || !wait_to_retry(transfer, wait, error))
+            return false;
+        wait *= 2;
+    }
+}
+
+bool download_url(const char *url, const DownloadSettings *settings, Download *download, Error *error) {
+    Transfer transfer = {.settings = settings, .download = download};
+    download->is_missing = false;
+    const bool done =
+        (has_prefix(url, "https://") || has_prefix(url, "http://") || has_prefix(url, "file://") ||
+         FAIL(error, ERROR_INPUT, "fetch takes https, http and file URLs")) &&
+        load_curl(&transfer.curl, error) &&
+        ((transfer.handle = transfer.curl.init()) != NULL || FAIL_MEMORY(error)) &&
+        configure(&transfer, error) && attempt_with_retries(&transfer, url, error);
+    if (!done && error->kind != ERROR_INTERRUPTED)
+        error_add_context(error, "cannot fetch %s", url_for_display(url, &transfer.arena));
+    if (transfer.handle)
+        transfer.curl.cleanup(transfer.handle);
+    arena_release(&transfer.arena);
+    return done;
+}

@@ -1,0 +1,31 @@
+/* Downloads one file into memory. libcurl is loaded on the first call, so that no other command pays for it.
+ */
+#ifndef PERFDB_RELEASE_DOWNLOAD_H
+#define PERFDB_RELEASE_DOWNLOAD_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/progress.h"
+
+typedef struct {
+    size_t limit;    /* of a file, in bytes */
+    int64_t seconds; /* to connect, and for a transfer to stand still */
+    int64_t retries; /* after a failure that may pass */
+    ProgressFunction progress;
+} DownloadSettings;
+
+/* Start from {0}; the caller releases `contents`. */
+typedef struct {
+    Buffer contents;
+    bool is_missing; /* it failed because the server has no such file */
+} Download;
+
+bool download_url(const char *url, const DownloadSettings *settings, Download *download, Error *error);
+
+/* Whether the text begins with a scheme and "://". */
+bool url_has_scheme(const char *text);
+
+/* For messages: without the password and the query, which may be secrets. */
+const char *url_for_display(const char *url, Arena *arena);
+
+#endif

@@ -1,0 +1,23 @@
+/* Downloads that are known to be the right bytes. */
+#ifndef PERFDB_RELEASE_FETCH_H
+#define PERFDB_RELEASE_FETCH_H
+
+#include "base/array.h"
+#include "ingest/manifest.h"
+#include "release/download.h"
+
+/* Fills `database` with the unpacked release at `url`, which names the file or, ending in a slash, its
+ * folder. Without `sha256` the checksum is the one published beside the file. */
+bool fetch_release(const char *url, const char *sha256, const DownloadSettings *settings, Buffer *database,
+                   Error *error);
+
+typedef struct {
+    const char *folder; /* files that are here already, and whole, are not fetched again */
+    const char *mirror; /* a URL with the layout of that folder, or NULL for where the set is published */
+} SetPlaces;
+
+/* Fetches the set's files and appends their paths, which are in `arena`. */
+bool fetch_set(const PublishedSet *set, SetPlaces places, const DownloadSettings *settings, Arena *arena,
+               TextList *paths, Error *error);
+
+#endif

@@ -1,0 +1,64 @@
+#include "release/pack.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "release/compress.h"
+#include "release/names.h"
+#include "store/release.h"
+
+static void add_field(Buffer *notice, const char *label, const char *text) {
+    if (!text)
+        return;
+    buffer_format(notice, "  %-10s", label);
+    text_add_printable(notice, span_of(text));
+    buffer_add_char(notice, '\n');
+}
+
+static void write_notice(const Reader *reader, Buffer *notice) {
+    buffer_add_text(notice,
+                    "This perfdb database holds rows from the sources below. Each keeps its own licence,\n"
+                    "whose full text is at its citation. Keep this notice with any copy.\n");
+    ARRAY_EACH (const StoredSource, stored, &reader->sources) {
+        const Source *const source = &stored->source;
+        buffer_add_char(notice, '\n');
+        text_add_printable(notice, span_of(source->id));
+        buffer_add_char(notice, '\n');
+        add_field(notice, "Source:", source->name);
+        add_field(notice, "Version:", source->version);
+        add_field(notice, "Credit:", source->credit ? source->credit : "not stated");
+        add_field(notice,
+                  "Licence:", source->license ? source->license : "contributed to be shared with perfdb");
+        add_field(notice, "Citation:", source->citation);
+    }
+}
+
+static bool write_file(const char *folder, const char *name, const Buffer *contents, Error *error) {
+    Buffer path = {0};
+    buffer_format(&path, "%s/%s", folder, name);
+    const bool written = buffer_check(&path, error) && buffer_check(contents, error) &&
+                         file_make_parents(buffer_text(&path), error) &&
+                         file_replace(buffer_text(&path), buffer_span(contents), true, error);
+    buffer_release(&path);
+    return written;
+}
+
+bool pack_release(const Reader *reader, const char *folder, int zstd_level, Error *error) {
+    enum { DATABASE, COMPRESSED, NOTICE, CHECKSUMS, FILE_COUNT };
+    static const char *const names[] = {RELEASE_DATABASE, RELEASE_COMPRESSED, RELEASE_NOTICE,
+                                        RELEASE_CHECKSUMS};
+    Buffer files[FILE_COUNT] = {{0}};
+    write_notice(reader, &files[NOTICE]);
+    bool packed = store_pack(reader->store, &files[DATABASE], error) &&
+                  compress_pack(buffer_span(&files[DATABASE]), zstd_level, &files[COMPRESSED], error) &&
+                  interrupt_check(error);
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        const Sha256 sum = sha256_of(buffer_span(&files[i]));
+        if (i != CHECKSUMS)
+            buffer_format(&files[CHECKSUMS], "%s  %s\n", sum.hex, names[i]);
+        packed = packed && write_file(folder, names[i], &files[i], error);
+        buffer_release(&files[i]);
+    }
+    return packed;
+}

@@ -1,0 +1,110 @@
+#include "store/release.h"
+
+#include "store/handle.h"
+#include "store/sql.h"
+
+static bool expect_no_finding(Store *store, const char *sql, Error *error) {
+    Cursor cursor = sql_query(store, sql, SQL_NO_VALUES);
+    const bool is_clean =
+        !sql_next(&cursor) || FAIL(error, ERROR_INPUT, "%s fails its integrity check: %.*s", store->path,
+                                   SPAN_ARGS(span_of(sql_text_at(&cursor, 0))));
+    return sql_finish(&cursor, error) && is_clean;
+}
+
+bool store_verify(Store *store, Error *error) {
+    int64_t cores = 0;
+    return expect_no_finding(store, "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'",
+                             error) &&
+           expect_no_finding(
+               store,
+               "SELECT \"table\" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check",
+               error) &&
+           sql_script(store, "SELECT * FROM timings LIMIT 0; SELECT * FROM kernels LIMIT 0", error) &&
+           sql_get_integer(store, "SELECT count(*) FROM cores", SQL_NO_VALUES, &cores, error) &&
+           (cores > 0 || FAIL(error, ERROR_INPUT, "%s holds no core", store->path));
+}
+
+bool store_tally_cores(Store *store, Arena *arena, CoreTallies *tallies, Error *error) {
+    Cursor cursor = sql_query(
+        store,
+        "SELECT c.name, c.isa, s.name, (SELECT count(*) FROM model_rows r"
+        "   WHERE r.core = m.core AND r.source = m.source AND r.status = 'ok') AS forms"
+        " FROM core_models m JOIN cores c ON c.id = m.core JOIN sources s ON s.id = m.source"
+        " WHERE NOT EXISTS (SELECT 1 FROM core_models n JOIN sources t ON t.id = n.source"
+        "   WHERE n.core = m.core AND t.precedence < s.precedence)"
+        " UNION ALL SELECT c.name, c.isa, s.name, count(DISTINCT r.form) FROM results r"
+        " JOIN cores c ON c.id = r.core JOIN sources s ON s.id = r.source WHERE r.status = 'ok' GROUP BY 1, "
+        "2, 3"
+        " UNION ALL SELECT core, isa, 'kernels', count(DISTINCT suite || '/' || kernel) FROM kernels"
+        " WHERE core IS NOT NULL GROUP BY 1, 2",
+        SQL_NO_VALUES);
+    bool taken = true;
+    while (taken && sql_next(&cursor)) {
+        const CoreTally tally = {.core = arena_copy(arena, span_of(sql_text_at(&cursor, 0))),
+                                 .isa = arena_copy(arena, span_of(sql_text_at(&cursor, 1))),
+                                 .source = arena_copy(arena, span_of(sql_text_at(&cursor, 2))),
+                                 .forms = sql_integer_at(&cursor, 3)};
+        taken = ARRAY_PUSH(tallies, tally) || FAIL_MEMORY(error);
+    }
+    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+}
+
+static bool ask(Store *store, const char *sql, SqlValue value, bool *answer, Error *error) {
+    int64_t result = 0;
+    const bool asked = sql_get_integer(store, sql, SQL_VALUES(value), &result, error);
+    *answer = result != 0;
+    return asked;
+}
+
+bool store_core_has_rows(Store *store, RowId core, bool *has_rows, Error *error) {
+    return ask(store,
+               "SELECT 1 WHERE EXISTS (SELECT 1 FROM model_rows WHERE core = ?1)"
+               " OR EXISTS (SELECT 1 FROM result_keys WHERE core = ?1)"
+               " OR EXISTS (SELECT 1 FROM kernel_results WHERE core = ?1)",
+               sql_id(core), has_rows, error);
+}
+
+bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error) {
+    return ask(store, "SELECT 1 FROM sources WHERE source_id = ?", sql_text(source_id), has_source, error);
+}
+
+bool store_find_holding(Store *store, RowId source, Holding *holding, Error *error) {
+    bool is_released = false;
+    bool is_built = false;
+    const bool found =
+        ask(store, "SELECT 1 FROM release_sources WHERE source = ?", sql_id(source), &is_released, error) &&
+        ask(store,
+            "SELECT 1 FROM models WHERE source = ?1 AND NOT EXISTS (SELECT 1 FROM outcomes WHERE source = "
+            "?1)",
+            sql_id(source), &is_built, error);
+    *holding = is_released ? HELD_FROM_RELEASE : is_built ? HELD_AS_MODELS : HELD_AS_RESULTS;
+    return found;
+}
+
+static int copy_to_memory(sqlite3 *original, sqlite3 **copy) {
+    int code = sqlite3_open(":memory:", copy);
+    sqlite3_backup *const backup =
+        code == SQLITE_OK ? sqlite3_backup_init(*copy, "main", original, "main") : NULL;
+    if (!backup)
+        return SQLITE_NOMEM;
+    code = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
+bool store_pack(Store *store, Buffer *image, Error *error) {
+    static const char seal[] = "REPLACE INTO release_sources SELECT id FROM sources; VACUUM";
+    sqlite3 *copy = NULL;
+    int code = copy_to_memory(store->database, &copy);
+    if (code == SQLITE_OK)
+        code = sqlite3_exec(copy, seal, NULL, NULL, NULL);
+    sqlite3_int64 size = 0;
+    unsigned char *const bytes = code == SQLITE_OK ? sqlite3_serialize(copy, "main", &size, 0) : NULL;
+    if (bytes)
+        buffer_add(image, (Span){(const char *)bytes, (size_t)size});
+    else if (code == SQLITE_OK)
+        code = SQLITE_NOMEM;
+    sqlite3_free(bytes);
+    sqlite3_close(copy);
+    return code == SQLITE_OK ? buffer_check(image, error) : store_fail(store, code, error);
+}
