@@ -4,6 +4,7 @@
 #include "cli/suites.h"
 #include "measure/plan.h"
 #include "measure/result_file.h"
+#include "query/kernels/kernels.h"
 #include "store/results.h"
 
 #include <errno.h>
@@ -101,6 +102,15 @@ static bool save(const char *database, const ResultSet *set, Error *error) {
     return saved;
 }
 
+static bool show_kernels(const Invocation *call, const char *source_id, Error *error) {
+    const KernelsRequest request = {.devices = {&source_id, 1, 1}, .format = call->format};
+    Store *const store = store_open(call->database, error);
+    size_t printed = 0;
+    const bool shown = store && kernels_report(store, &request, stdout, &printed, error);
+    store_close(store);
+    return shown;
+}
+
 /* The file comes first: it can be imported if the database then fails. */
 static bool keep_run(const Invocation *call, const Request *request, Run *run, Error *error) {
     if (run->disqualified)
@@ -113,7 +123,7 @@ static bool keep_run(const Invocation *call, const Request *request, Run *run, E
         return false;
     console_say("stored %zu instruction rows and %zu kernel rows as %s in %s", set->rows.count, set->kernels.count,
                 set->source.id, call->database);
-    return true;
+    return set->kernels.count == 0 || show_kernels(call, set->source.id, error);
 }
 
 static bool run_suites(Invocation *call, const Request *request, Run *run, Error *error) {
