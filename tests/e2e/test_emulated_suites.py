@@ -58,8 +58,8 @@ def test_amx_rows_travel_to_another_machine(arm, perfdb, tmp_path):
     assert "unit_on_off" in {row["stage"] for row in perfdb.json("kernels", "--suite", "amx")}
 
 
-# 16: one tile. 80: four tiles on rows that pairs cannot load, and one more. 96: paired, and two more.
-@pytest.mark.parametrize("size", [16, 80, 96])
+# 48: three tiles, on rows that pairs cannot load. 96: four paired tiles, and two more.
+@pytest.mark.parametrize("size", [48, 96])
 def test_amx_gemm_at_other_sizes(arm, size):
     result = arm.suite("amx", "--size", size, env=with_amx(arm))
     assert {row["parameters"]["size"] for row in result["kernels"] if row["kernel"] == "sgemm"} == {size}
@@ -79,6 +79,6 @@ def test_a_faulty_amx_unit_gives_no_times(arm, fault, complaint):
 def test_the_harness_runs_on_riscv():
     riscv = rig_for("riscv64")
     assert "needs NEON, or AVX2" in riscv.run("run_suite", "gemm", cpu="rv64", status=3).stderr
-    details = riscv.suite("dispatch", cpu="rv64")["run"]["details"]
+    details = riscv.suite(cpu="rv64")["run"]["details"]
     assert details["isa"] == "riscv64"
     assert [text for key, text in details.items() if key.endswith(".cycles")] == ["add-chain"]

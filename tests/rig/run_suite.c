@@ -1,6 +1,7 @@
 /* Runs one suite and prints its result file, emulated times included: run_suite SUITE [--OPTION VALUE]...
  * It stands in for `perfdb measure` on ISAs for which the tests have no SQLite. Why perfdb would not store
- * the run goes to standard error, as do errors; the exit statuses are perfdb's. */
+ * the run goes to standard error, as do errors; the exit statuses are perfdb's.
+ * With no arguments it only starts the harness. */
 #include "measure/result_file.h"
 #include "measure/suite.h"
 
@@ -17,20 +18,26 @@ static bool prepare(int count, char **words, SuiteCall *call, Error *error) {
     return suite && suite_prepare(suite, arguments, used, call, error);
 }
 
+static bool run_named_suite(int count, char **words, Run *run, Error *error) {
+    SuiteCall call;
+    Buffer found = {0};
+    const bool ok = prepare(count, words, &call, error) && suite_available(&call, &found, error) &&
+                    suite_run(&call, run, error);
+    buffer_release(&found);
+    return ok;
+}
+
 int main(int count, char **words) {
     static Machine machine;
     Error error = {0};
-    SuiteCall call;
-    Run run = {.counter = {-1}};
-    Buffer found = {0}, json = {0};
+    Run run;
+    Buffer json = {0};
     bool ok = machine_identify(&machine, &error);
-    if (ok)
-        run_start(&run, &machine);
-    /* Before the suite's own reasons, so that a test of the machine needs no suite. */
-    if (machine.emulator)
-        fprintf(stderr, "core %s under %s\n", machine.kinds[0].name, machine.emulator);
-    ok = ok && prepare(count, words, &call, &error) && suite_available(&call, &found, &error) &&
-         suite_run(&call, &run, &error) && run_finish(&run, NULL, NULL, &error);
+    run_start(&run, &machine);
+    if (ok && count == 1)
+        run_enter(&run, machine.kinds);
+    ok = ok && (count == 1 || run_named_suite(count, words, &run, &error)) &&
+         run_finish(&run, NULL, NULL, &error);
     if (ok) {
         result_file_format(&run.result, &json);
         fputs(buffer_text(&json), stdout);
@@ -39,7 +46,6 @@ int main(int count, char **words) {
     } else {
         fprintf(stderr, "%s\n", error.message);
     }
-    buffer_release(&found);
     buffer_release(&json);
     run_release(&run);
     return ok ? 0 : (int)error.kind;
