@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "store/store.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -173,16 +174,8 @@ static bool choose_format(const Parser *parser, Error *error) {
 static bool choose_database(Invocation *call, Error *error) {
     if (call->database || !(call->command->uses & USES_DATABASE))
         return true;
-    const char *const named = getenv("PERFDB_DB");
-    if (named && named[0]) {
-        call->database = named;
-        return true;
-    }
-    const char *const folder = file_user_folder("XDG_DATA_HOME", ".local/share", &call->arena);
-    if (!folder)
-        return FAIL(error, ERROR_ENVIRONMENT, "HOME is not set, so name the database with --db or PERFDB_DB");
-    call->database = arena_format(&call->arena, "%s/perfdb.db", folder);
-    return true;
+    call->database = store_default_path(&call->arena, error);
+    return call->database != NULL;
 }
 
 static bool apply_defaults(const Parser *parser, Error *error) {

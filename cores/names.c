@@ -86,6 +86,14 @@ bool core_list_names(Arena *arena, TextList *names) {
     return true;
 }
 
+bool core_list_known(Isa isa, Arena *arena, TextList *names) {
+    Span row[COLUMN_COUNT];
+    for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);)
+        if (span_is(row[COLUMN_ISA], isa_name(isa)) && !add_words(row[COLUMN_NAME], arena, names))
+            return false;
+    return true;
+}
+
 static Span design_of(Isa isa, Span core) {
     Span row[COLUMN_COUNT];
     return find_row(isa, core, row) && row[COLUMN_SAME_AS].size > 0 ? row[COLUMN_SAME_AS] : core;

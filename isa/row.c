@@ -13,6 +13,23 @@ Cost cost_unknown(void) {
     return (Cost){.latency = NAN, .bypass_latency = NAN, .rthroughput = NAN, .spread = NAN, .uops = NAN};
 }
 
+bool figures_equal(double left, double right) {
+    return left == right || (isnan(left) && isnan(right));
+}
+
+static bool texts_equal(const char *left, const char *right) {
+    return left && right ? strcmp(left, right) == 0 : left == right;
+}
+
+bool cost_equal(const Cost *left, const Cost *right) {
+    return left->status == right->status && left->memory == right->memory &&
+           figures_equal(left->latency, right->latency) &&
+           figures_equal(left->bypass_latency, right->bypass_latency) &&
+           figures_equal(left->rthroughput, right->rthroughput) && figures_equal(left->spread, right->spread) &&
+           figures_equal(left->uops, right->uops) && texts_equal(left->ports, right->ports) &&
+           texts_equal(left->latency_paths, right->latency_paths) && texts_equal(left->reason, right->reason);
+}
+
 static int index_of(const char *name, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (name && names[i] ? strcmp(name, names[i]) == 0 : name == names[i])

@@ -40,6 +40,9 @@ typedef struct {
 
 /* An ok cost with every figure unknown. */
 Cost cost_unknown(void);
+/* Unknown equals unknown. */
+bool figures_equal(double left, double right);
+bool cost_equal(const Cost *left, const Cost *right);
 
 typedef struct {
     Isa isa;

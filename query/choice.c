@@ -53,7 +53,7 @@ static Matches match_cores(const Reader *reader, const WantedCore *wanted) {
     return matches;
 }
 
-static bool fail_on_unknown(const Reader *reader, const char *text, Error *error) {
+bool choose_fail_on_core(const Reader *reader, const char *text, Error *error) {
     Arena arena = {0};
     TextList names = {0};
     Buffer nearest = {0};
@@ -80,7 +80,7 @@ static bool find_cores(const Reader *reader, const char *text, Matches *matches,
     if (strcasecmp(wanted.name, known.name) == 0)
         known.isa = wanted.isa;
     else if (!core_from_name(wanted.name, &known))
-        return fail_on_unknown(reader, text, error);
+        return choose_fail_on_core(reader, text, error);
     if (wanted.has_isa && wanted.isa != known.isa)
         return FAIL(error, ERROR_INPUT, "%s is a core of %s, not of %s", known.name, isa_name(known.isa),
                     isa_name(wanted.isa));

@@ -12,6 +12,9 @@ const StoredCore *choose_core(const Reader *reader, const char *name, Error *err
  * appends every core. The caller releases the list. */
 bool choose_cores(const Reader *reader, const TextList *names, CoreList *cores, Error *error);
 
+/* The error for a name that no core has, with the nearest names. Returns false. */
+bool choose_fail_on_core(const Reader *reader, const char *text, Error *error);
+
 /* Hides every source but those with this name, "NAME VERSION", source_id or kind (modeled, measured), in any
  * letter case. NULL hides none. */
 bool choose_sources(Reader *reader, const char *name, Error *error);

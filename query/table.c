@@ -9,7 +9,8 @@
 enum {
     BLOCK_CELLS = 40000,
     GAP = 2,
-    NARROWEST_WRAP = 14,
+    EASY_WRAP = 16, /* optional columns go before others get narrower than this */
+    NARROWEST_WRAP = 8,
     NARROWEST_LINE = 20,
     WIDEST_PADDING = 100, /* one long cell does not stretch every row */
 };
@@ -82,7 +83,7 @@ static size_t width_with(const Table *table, size_t wrap) {
 }
 
 static void fit_columns(Table *table) {
-    for (size_t i = table->columns.count; i-- > 0 && width_with(table, NARROWEST_WRAP) > table->line_width;) {
+    for (size_t i = table->columns.count; i-- > 0 && width_with(table, EASY_WRAP) > table->line_width;) {
         if (table->columns.items[i].column.traits & COLUMN_OPTIONAL)
             table->columns.items[i].width = 0;
     }

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "store/handle.h"
 #include "store/sql.h"
@@ -90,6 +91,17 @@ static bool check_file(const char *path, Error *error) {
             "there is no database at %s. Make one with `perfdb build --core NAME`, or name one with --db",
             path);
     return FAIL(error, ERROR_ENVIRONMENT, "cannot read %s: %s", path, strerror(errno));
+}
+
+const char *store_default_path(Arena *arena, Error *error) {
+    const char *const named = getenv("PERFDB_DB");
+    const char *const folder = file_user_folder("XDG_DATA_HOME", ".local/share", arena);
+    const char *const path = named && named[0] ? arena_copy_text(arena, named)
+                             : folder          ? arena_format(arena, "%s/perfdb.db", folder)
+                                               : NULL;
+    if (!path)
+        error_set(error, ERROR_ENVIRONMENT, "HOME is not set, so name the database with --db or PERFDB_DB");
+    return arena_check(arena, error) ? path : NULL;
 }
 
 Store *store_open(const char *path, Error *error) {

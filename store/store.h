@@ -2,7 +2,7 @@
 #ifndef PERFDB_STORE_STORE_H
 #define PERFDB_STORE_STORE_H
 
-#include "base/error.h"
+#include "base/arena.h"
 #include "base/progress.h"
 #include "base/span.h"
 
@@ -14,6 +14,9 @@ typedef struct Store Store;
 typedef int64_t RowId;
 
 enum { STORE_FORMAT = 1 };
+
+/* $PERFDB_DB, else perfdb/perfdb.db in the XDG data folder. It lives in `arena`. */
+const char *store_default_path(Arena *arena, Error *error);
 
 /* Opens an existing database to read. Nothing on disk changes. The caller calls store_close. */
 Store *store_open(const char *path, Error *error);

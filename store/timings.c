@@ -55,8 +55,7 @@ static bool read_row(Cursor *cursor, Arena *arena, Timing *row) {
     if (assembly)
         row->form.assembly = assembly;
     row->model = sql_copy_at(cursor, AT_MODEL, arena);
-    if (!sql_is_null_at(cursor, AT_BORROWED))
-        row->borrowed = sql_integer_at(cursor, AT_BORROWED) ? BORROWED_YES : BORROWED_NO;
+    row->borrowed = timings_borrowing(sql_real_at(cursor, AT_BORROWED));
     row->dispatch_width = sql_real_at(cursor, AT_DISPATCH_WIDTH);
     row->note = sql_copy_at(cursor, AT_NOTE, arena);
     return read_cost(cursor, arena, &row->cost);
@@ -134,7 +133,7 @@ bool timings_merge(const TimingList *rows, BestTiming *best) {
     return true;
 }
 
-static void describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core,
+void timings_describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core,
                              BestTiming *best) {
     *best = (BestTiming){.row = {.core = core,
                                  .form_id = form->id,
@@ -159,7 +158,7 @@ bool timings_read_best(const Reader *reader, RowId form, const StoredCore *core,
     if (read && rows.count > 0)
         memcpy(kept.items, rows.items, rows.count * sizeof *rows.items);
     if (read && !timings_merge(&kept, best))
-        describe_absence(&kept, &stored, core, best);
+        timings_describe_absence(&kept, &stored, core, best);
     ARRAY_RELEASE(&rows);
     return read;
 }

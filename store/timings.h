@@ -9,6 +9,11 @@
 
 typedef enum { BORROWED_UNKNOWN, BORROWED_NO, BORROWED_YES } Borrowing;
 
+/* From a `borrowed` column, read as a number. */
+static inline Borrowing timings_borrowing(double column) {
+    return isnan(column) ? BORROWED_UNKNOWN : column > 0 ? BORROWED_YES : BORROWED_NO;
+}
+
 typedef struct {
     const StoredCore *core;
     const Source *source;
@@ -30,6 +35,11 @@ typedef ARRAY(Timing) TimingList;
 bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore *core, Arena *arena,
                   TimingList *rows, Error *error);
 
+/* Whether `row` is the best of those that timings_read gave. */
+static inline bool timings_leads(const TimingList *rows, const Timing *row) {
+    return row == rows->items && row->standing != NEVER_BEST;
+}
+
 /* The best row with each figure that it lacks taken from the next ok row that has it. */
 typedef struct {
     Timing row;
@@ -45,8 +55,10 @@ typedef struct {
  * none, or only measurements that are not ok. */
 bool timings_merge(const TimingList *rows, BestTiming *best);
 
-/* forms_get, timings_read and timings_merge in one, with everything in `arena`. Where no row may stand as
- * best, `best->row.source` is NULL and its status is not ok, with a reason. */
+/* What stands in for a merge that failed: a row with no source and no figures, whose status and reason say why. */
+void timings_describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core, BestTiming *best);
+
+/* forms_get, timings_read and one of those two, with everything in `arena`. */
 bool timings_read_best(const Reader *reader, RowId form, const StoredCore *core, Arena *arena,
                        BestTiming *best, Error *error);
 

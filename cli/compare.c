@@ -1,0 +1,80 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/terms.h"
+#include "query/choice.h"
+#include "query/comparison.h"
+
+/* `generic` gives a core of each ISA; the other cores tell which one is meant. */
+static bool keep_one_isa(CoreList *cores, size_t name_count, Error *error) {
+    size_t counts[ISA_COUNT] = {0};
+    Isa commonest = ISA_AARCH64;
+    ARRAY_EACH (const StoredCore *, core, cores) {
+        if (++counts[(*core)->isa] > counts[commonest])
+            commonest = (*core)->isa;
+    }
+    size_t kept = 0;
+    const StoredCore *stranger = NULL;
+    ARRAY_EACH (const StoredCore *, core, cores) {
+        if ((*core)->isa == commonest)
+            cores->items[kept++] = *core;
+        else
+            stranger = *core;
+    }
+    cores->count = kept;
+    if (stranger && kept < name_count)
+        return FAIL(error, ERROR_INPUT,
+                    "%s (%s) and %s (%s) have no forms in common. Compare cores of one ISA",
+                    cores->items[0]->name, isa_name(commonest), stranger->name, isa_name(stranger->isa));
+    return kept >= 2 || FAIL(error, ERROR_INPUT, "those names all mean one core. Give two different ones");
+}
+
+static bool compare_term(void *comparison, const char *term, size_t *row_count, Error *error) {
+    (void)term;
+    return comparison_add(comparison, row_count, error);
+}
+
+static bool compare(const Invocation *call, const ComparisonPlan *plan, Error *error) {
+    Comparison *const comparison = comparison_begin(plan, stdout, call->format, error);
+    const bool compared = comparison && terms_run(&call->terms, plan->finder, compare_term, comparison,
+                                                  "has no row on any of these cores", error);
+    return comparison_finish(comparison, compared, error);
+}
+
+static bool run(Invocation *call, Error *error) {
+    Reader reader = {0};
+    CoreList cores = {0};
+    TermFinder finder = {.reader = &reader};
+    ComparisonPlan plan = {.finder = &finder, .cores = &cores, .notify = console_progress};
+    TextList names = {0};
+    const char *source = NULL;
+    const char *vtype = NULL;
+    const Option options[] = {
+        {"core", "NAME", "a core; give two or more of one ISA", .list = &names},
+        {"changed", NULL, "only the forms that differ", .is_set = &plan.keeps_changed},
+        {"source", "NAME", "take figures from this source alone", .text = &source},
+        {"credit", NULL, "end the table with each source's credit and licence", .is_set = &plan.shows_credit},
+        {"vtype", "SEW,LMUL", "the RISC-V vector type, such as e32,m1", .text = &vtype},
+    };
+    if (!options_parse(call, options, COUNT_OF(options), error))
+        return false;
+    if (names.count < 2)
+        return FAIL(error, ERROR_INPUT, "compare needs two cores, as in --core neoverse-n1 --core neoverse-v2");
+    plan.skips_unsupported = call->terms.count == 0;
+    bool succeeded = reader_open(&reader, call->database, error) && choose_cores(&reader, &names, &cores, error) &&
+                     keep_one_isa(&cores, names.count, error) && choose_sources(&reader, source, error);
+    term_finder_want(&finder, &cores);
+    succeeded = succeeded && term_finder_set_vtype(&finder, vtype, error) && compare(call, &plan, error);
+    term_finder_release(&finder);
+    ARRAY_RELEASE(&cores);
+    reader_close(&reader);
+    return succeeded;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .usage = "--core A --core B [TERM...] [--changed]",
+    .summary = "Set cores side by side",
+    .details = "Terms are those of `perfdb query`. With none, every form that one of the cores has is compared.",
+    .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
+    .run = run,
+};

@@ -1,0 +1,83 @@
+#include "cli/command.h"
+#include "cli/terms.h"
+#include "query/choice.h"
+#include "query/lookup.h"
+
+typedef struct {
+    TextList cores;
+    const char *source;
+    const char *vtype;
+    FilterText filter;
+    LookupPlan plan;
+} Request;
+
+static bool parse(Invocation *call, Request *request, Error *error) {
+    FilterText *const filter = &request->filter;
+    const Option options[] = {
+        {"core", "NAME", "a core; may be repeated (default: every core in the database)", .list = &request->cores},
+        {"best", NULL, "only the best row of each form and core", .is_set = &request->plan.keeps_best},
+        {"source", "NAME", "only this source, as `perfdb sources` names it", .text = &request->source},
+        {"credit", NULL, "show each source's credit, licence, citation and checksum",
+         .is_set = &request->plan.shows_credit},
+        {"vtype", "SEW,LMUL", "the RISC-V vector type, such as e32,m1", .text = &request->vtype},
+        {"variant", "GLOB", "only these variants, such as '*masked*'", .text = &filter->variant},
+        {"status", "STATUS", "only rows with this status; may be repeated", .list = &filter->statuses},
+        {"kind", "KIND", "only modeled or only measured rows", .text = &filter->kind},
+        {"port", "GLOB", "only rows that use this port; may be repeated", .list = &filter->ports},
+        {"latency", "RANGE", "only this latency: 4, 2..6, 10.. or ..3", .text = &filter->latency},
+        {"rthroughput", "RANGE", "only this reciprocal throughput", .text = &filter->rthroughput},
+        {"sort", "KEY", "latency, rthroughput, uops, opcode or core", .text = &filter->sort},
+        {"reverse", NULL, "sort from the largest down", .is_set = &request->plan.is_reversed},
+    };
+    return options_parse(call, options, COUNT_OF(options), error) &&
+           (!request->plan.is_reversed || filter->sort ||
+            FAIL(error, ERROR_INPUT, "--reverse needs an order, such as --sort latency"));
+}
+
+static bool answer_term(void *lookup, const char *term, size_t *row_count, Error *error) {
+    return lookup_add(lookup, term, row_count, error);
+}
+
+static bool answer(const Invocation *call, const Request *request, Error *error) {
+    const LookupPlan *const plan = &request->plan;
+    const char *const excuse = plan->filter->narrows || request->source || plan->keeps_best
+                                   ? "has no row that passes the filters"
+                                   : "is a known form, but no source has a row for it on these cores";
+    Lookup *const lookup = lookup_begin(plan, stdout, call->format, error);
+    const bool answered = lookup && terms_run(&call->terms, plan->finder,
+                                              answer_term, lookup, excuse, error);
+    return lookup_finish(lookup, answered, error);
+}
+
+static bool run(Invocation *call, Error *error) {
+    Reader reader = {0};
+    CoreList cores = {0};
+    Filter filter;
+    TermFinder finder = {.reader = &reader};
+    Request request = {.plan = {.finder = &finder, .cores = &cores, .filter = &filter}};
+    if (!parse(call, &request, error) || !filter_parse(&request.filter, &filter, error))
+        return false;
+    if (call->terms.count == 0 && !filter.narrows && !request.source && filter.sort == SORT_NONE)
+        return FAIL(error, ERROR_INPUT, "query needs a term, as in `perfdb query FADDv4f32`. See `perfdb query --help`");
+    request.plan.groups_cores = request.cores.count == 0;
+    bool succeeded = reader_open(&reader, call->database, error) &&
+                     choose_cores(&reader, &request.cores, &cores, error) &&
+                     choose_sources(&reader, request.source, error);
+    term_finder_want(&finder, &cores);
+    succeeded = succeeded && term_finder_set_vtype(&finder, request.vtype, error) && answer(call, &request, error);
+    term_finder_release(&finder);
+    ARRAY_RELEASE(&cores);
+    reader_close(&reader);
+    return succeeded;
+}
+
+const Command query_command = {
+    .name = "query",
+    .usage = "TERM... [--core NAME] [--best] [OPTION...]",
+    .summary = "Show what instructions cost, and who says so",
+    .details = "A term is an LLVM opcode (FADDv4f32), a mnemonic (fadd), a glob ('FML*') or a quoted assembly\n"
+               "line ('fadd v0.4s, v1.4s, v2.4s'), in any letter case; - reads one term a line from standard\n"
+               "input. With a filter and no term, every form is searched.",
+    .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
+    .run = run,
+};

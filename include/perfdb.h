@@ -1,0 +1,112 @@
+/* libperfdb: what does this instruction cost on this core, and who says so?
+ *
+ *     perfdb *db;
+ *     const perfdb_core *core;
+ *     const perfdb_row *row;
+ *     if (perfdb_open(NULL, &db) || perfdb_find_core(db, "graviton2", &core) ||
+ *         perfdb_lookup(db, core, "fadd v0.4s, v1.4s, v2.4s", &row))
+ *         fprintf(stderr, "%s\n", perfdb_message(db));
+ *     else
+ *         printf("%s: %g cycles\n", row->opcode, row->latency);
+ *     perfdb_close(db);
+ *
+ * The library only reads, needs no LLVM, prints nothing and never exits. A handle belongs to one thread at a
+ * time; open one per thread. Everything that it returns is owned by the handle. */
+#ifndef PERFDB_H
+#define PERFDB_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define PERFDB_API __attribute__((visibility("default")))
+#else
+#define PERFDB_API
+#endif
+
+typedef struct perfdb perfdb;
+typedef struct perfdb_core perfdb_core;
+
+/* The program's exit statuses. After any but PERFDB_OK, perfdb_message names the cause and the next step. */
+typedef enum {
+    PERFDB_OK = 0,
+    PERFDB_NO_MATCH = 1,   /* the term has no row on this core */
+    PERFDB_BAD_INPUT = 2,  /* an unknown core or source, or a file that is no perfdb database */
+    PERFDB_ENVIRONMENT = 3 /* no such file, or no memory */
+} perfdb_status;
+
+/* The best that is known of one form on one core. An unknown number is NAN, and unknown text is NULL. Text
+ * comes from the database as it is. Later versions add fields at the end only. */
+typedef struct perfdb_row {
+    const struct perfdb_row *next; /* the term's next form, or NULL */
+
+    const char *opcode;   /* LLVM's name, such as "FADDv4f32" */
+    const char *variant;  /* "" in the ordinary case; else such as "e32,m1" or "zero-idiom" */
+    const char *assembly; /* the form's canonical line */
+    const char *status;   /* "ok", or why there are no figures: "unsupported", "unmodeled", ... */
+    const char *reason;   /* in words, unless ok */
+
+    double latency;            /* cycles */
+    double bypass_latency;     /* the shorter latency where a model forwards a result */
+    double rthroughput;        /* cycles per instruction */
+    double uops;
+    const char *latency_paths; /* JSON: [{"from": 1, "to": 0, "min": 2, "max": 2}] */
+    const char *ports;         /* JSON: {"V0": 0.5, "V1": 0.5} */
+    const char *memory;        /* "load", "store" or "load+store" */
+
+    const char *kind;   /* of the best row: "modeled" or "measured" */
+    const char *source; /* "llvm-mca", "perfdb", "uops.info", ... */
+    const char *source_version;
+    const char *source_id;
+    /* A figure that the best row lacks comes from the next row that has it. These name each one's source. */
+    const char *latency_source;
+    const char *rthroughput_source;
+    const char *uops_source;
+    const char *ports_source;
+    const char *model; /* where a figure is modeled: the core that the model was written for */
+    int borrowed;      /* 1 if that is another core, so that the figure may be far off */
+} perfdb_row;
+
+/* The library's version, such as "0.1.0". */
+PERFDB_API const char *perfdb_version(void);
+
+/* Opens a database to read. A NULL path is the program's default: $PERFDB_DB, else perfdb/perfdb.db in the
+ * XDG data folder. Even after a failure, `*db` must be given to perfdb_close, and may be given to
+ * perfdb_message. */
+PERFDB_API perfdb_status perfdb_open(const char *path, perfdb **db);
+
+/* Frees the handle with its cores and rows. Takes NULL. */
+PERFDB_API void perfdb_close(perfdb *db);
+
+/* About the last failure, and valid until the next call. Never NULL. */
+PERFDB_API const char *perfdb_message(const perfdb *db);
+
+/* Takes LLVM's name or an alias, in any letter case, or ISA/NAME. A core lives as long as its handle. */
+PERFDB_API perfdb_status perfdb_find_core(perfdb *db, const char *name, const perfdb_core **core);
+
+/* The database's cores, from index 0. NULL past the last one. */
+PERFDB_API const perfdb_core *perfdb_core_at(const perfdb *db, size_t index);
+PERFDB_API const char *perfdb_core_name(const perfdb_core *core);
+PERFDB_API const char *perfdb_core_isa(const perfdb_core *core); /* "aarch64", "riscv64" or "x86_64" */
+
+/* Makes later lookups use one source alone: a name, a source_id, "modeled" or "measured". NULL, or a
+ * failure, goes back to all sources. */
+PERFDB_API perfdb_status perfdb_set_source(perfdb *db, const char *source);
+
+/* Sets the RISC-V vector type, such as "e32,m1". With NULL, as at first, a vector instruction gives a row for
+ * each type. */
+PERFDB_API perfdb_status perfdb_set_vtype(perfdb *db, const char *vtype);
+
+/* Looks up an opcode, a mnemonic, a glob or an assembly line, as `perfdb query` does. `*rows` is the first of
+ * a list with a row for each form, or NULL on failure. The rows are valid until the handle's next lookup. */
+PERFDB_API perfdb_status perfdb_lookup(perfdb *db, const perfdb_core *core, const char *term,
+                                       const perfdb_row **rows);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,202 @@
+#include "query/answer.h"
+
+#include "base/text.h"
+#include "query/timing_fields.h"
+
+enum { CREDIT_COLUMNS = 4 };
+
+static const ReportColumn data_columns[] = {
+    TIMING_COLUMNS,     {.name = "term"},     {.name = "disagrees"}, {.name = "credit"},
+    {.name = "license"}, {.name = "citation"}, {.name = "checksum"},
+};
+
+static const ReportColumn table_columns[] = {
+    {.name = "core", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "opcode", .traits = COLUMN_SPARSE},
+    {.name = "variant", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "asm", .traits = COLUMN_SPARSE | COLUMN_WRAPS | COLUMN_OPTIONAL},
+    {.name = "latency", .traits = COLUMN_WRAPS},
+    {.name = "rthroughput", .traits = COLUMN_WRAPS},
+    {.name = "uops", .traits = COLUMN_SPARSE | COLUMN_OPTIONAL},
+    {.name = "ports", .traits = COLUMN_WRAPS},
+    {.name = "memory", .traits = COLUMN_SPARSE | COLUMN_OPTIONAL},
+    {.name = "spread", .traits = COLUMN_SPARSE | COLUMN_OPTIONAL},
+    {.name = "kind", .traits = COLUMN_OPTIONAL},
+    {.name = "source", .traits = COLUMN_WRAPS},
+};
+
+bool answer_begin(Answer *answer, FILE *stream, ReportFormat format, Error *error) {
+    const size_t data_count = COUNT_OF(data_columns) - (answer->shows_credit ? 0 : CREDIT_COLUMNS);
+    answer->report = format == FORMAT_TABLE
+                         ? report_begin(stream, format, table_columns, COUNT_OF(table_columns), error)
+                         : report_begin(stream, format, data_columns, data_count, error);
+    return answer->report != NULL;
+}
+
+void answer_start_form(Answer *answer, const Form *form) {
+    if (answer->layout != LAYOUT_BY_FORM)
+        return;
+    report_break(answer->report);
+    report_line(answer->report, STYLE_STRONG, "%s%s%s (%s)%s%s", form->opcode, form->variant[0] ? " " : "",
+                form->variant, isa_name(form->isa), form->assembly ? ": " : "",
+                form->assembly ? form->assembly : "");
+}
+
+static bool add_data(Answer *answer, const AnswerRow *shown, Error *error) {
+    Report *const report = answer->report;
+    const Source *const source = shown->row->source;
+    report_timing(report, shown->row);
+    report_text(report, shown->term);
+    report_flag(report, timings_disagree(shown->row, &shown->rivals->items[0]));
+    if (answer->shows_credit) {
+        report_text(report, source->credit);
+        report_text(report, source->license);
+        report_text(report, source->citation);
+        report_text(report, source->checksum);
+    }
+    return report_end_row(report, error);
+}
+
+static void put_cell(Answer *answer, TextStyle style) {
+    report_style(answer->report, style);
+    report_text(answer->report, buffer_text(&answer->cell));
+    buffer_truncate(&answer->cell, 0);
+}
+
+static void add_names(Answer *answer, const AnswerRow *shown) {
+    const Form *const form = &shown->row->form;
+    const bool names_form = answer->layout != LAYOUT_BY_FORM;
+    const TextStyle style = shown->follows_rival ? STYLE_FAINT : STYLE_PLAIN;
+    if (answer->layout != LAYOUT_ONE_CORE)
+        buffer_add_text(&answer->cell, shown->row->core->name);
+    if (shown->alike && shown->alike->count > 0)
+        buffer_format(&answer->cell, " +%zu", shown->alike->count);
+    put_cell(answer, style);
+    report_style(answer->report, style);
+    report_text(answer->report, names_form ? form->opcode : NULL);
+    report_style(answer->report, style);
+    report_text(answer->report, names_form ? form->variant : NULL);
+    report_text(answer->report, names_form && !shown->follows_rival ? form->assembly : NULL);
+}
+
+static void note_origin(Answer *answer, const AnswerRow *shown, const Timing *origin) {
+    legend_add(&answer->legend, origin);
+    if (!timing_is_borrowed(origin))
+        return;
+    if (shown->alike)
+        answer->has_grouped_borrower = true;
+    else
+        legend_warn(&answer->legend, answer->report, origin->core, origin->model);
+}
+
+/* Ends a figure's cell: it says so if it came from another row, or disagrees with the best one. */
+static void put_figure(Answer *answer, const AnswerRow *shown, const Timing *origin, bool disagrees) {
+    if (origin->source != shown->row->source) {
+        buffer_add_text(&answer->cell, " [");
+        describe_origin(&answer->cell, origin, shown->rivals);
+        buffer_add_char(&answer->cell, ']');
+        answer->has_filled_figure = true;
+    }
+    buffer_add_text(&answer->cell, disagrees ? " !" : "");
+    answer->has_disagreement |= disagrees;
+    put_cell(answer, disagrees ? STYLE_BAD : STYLE_PLAIN);
+}
+
+static void add_ports(Answer *answer, const Cost *cost) {
+    if (cost->status == STATUS_OK)
+        describe_ports(&answer->cell, cost->ports);
+    else
+        buffer_format(&answer->cell, "%s%s%s", status_name(cost->status), cost->reason ? ": " : "",
+                      cost->reason ? cost->reason : "");
+    put_cell(answer, cost->status == STATUS_OK ? STYLE_PLAIN : STYLE_BAD);
+}
+
+static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *latency, const Timing *throughput) {
+    const Timing *const row = shown->row;
+    const Timing *const best = &shown->rivals->items[0];
+    const bool is_rival = timings_disagree(row, best);
+    add_names(answer, shown);
+    describe_latency(&answer->cell, &latency->form, &latency->cost);
+    put_figure(answer, shown, latency, is_rival && figures_disagree(row->cost.latency, best->cost.latency));
+    text_add_figure(&answer->cell, throughput->cost.rthroughput);
+    put_figure(answer, shown, throughput,
+               is_rival && figures_disagree(row->cost.rthroughput, best->cost.rthroughput));
+    report_number(answer->report, row->cost.uops);
+    add_ports(answer, &row->cost);
+    report_text(answer->report, memory_name(row->cost.memory));
+    if (!isnan(row->cost.spread))
+        buffer_format(&answer->cell, "%.1f%%", 100 * row->cost.spread);
+    put_cell(answer, STYLE_PLAIN);
+    report_text(answer->report, kind_name(row->source->kind));
+    describe_origin(&answer->cell, row, shown->rivals);
+    put_cell(answer, timing_is_borrowed(row) ? STYLE_WARNING : STYLE_PLAIN);
+}
+
+static void add_footnotes(Answer *answer, const AnswerRow *shown) {
+    const Timing *const row = shown->row;
+    if (shown->alike && timing_is_borrowed(row)) {
+        buffer_add_text(&answer->cell, "on the model of ");
+        describe_model(&answer->cell, row->core->isa, row->model);
+    }
+    for (size_t i = 0; shown->alike && !shown->follows_rival && i < shown->alike->count; i++) {
+        buffer_separate(&answer->cell, i == 0 ? "; " : ", ");
+        buffer_format(&answer->cell, "%s%s", i == 0 ? "also " : "", shown->alike->items[i]->name);
+    }
+    if (row->note) {
+        buffer_separate(&answer->cell, "; ");
+        buffer_add_text(&answer->cell, row->note);
+    }
+    if (answer->cell.size > 0)
+        report_line(answer->report, STYLE_FAINT, "    %s", buffer_text(&answer->cell));
+    buffer_truncate(&answer->cell, 0);
+}
+
+static bool add_line(Answer *answer, const AnswerRow *shown, Error *error) {
+    const Timing *const row = shown->row;
+    BestTiming best = {0};
+    if (row->source == shown->rivals->items[0].source)
+        (void)timings_merge(shown->rivals, &best);
+    const Timing *const latency = best.latency_from ? best.latency_from : row;
+    const Timing *const throughput = best.rthroughput_from ? best.rthroughput_from : row;
+    if (answer->layout == LAYOUT_ONE_CORE && answer->row_count == 0)
+        report_line(answer->report, STYLE_STRONG, "%s (%s)", row->core->name, isa_name(row->core->isa));
+    note_origin(answer, shown, row);
+    note_origin(answer, shown, latency);
+    note_origin(answer, shown, throughput);
+    answer->has_rivals |= shown->follows_rival;
+    add_cells(answer, shown, latency, throughput);
+    if (!report_end_row(answer->report, error))
+        return false;
+    add_footnotes(answer, shown);
+    return buffer_check(&answer->cell, error);
+}
+
+bool answer_add(Answer *answer, const AnswerRow *shown, Error *error) {
+    const bool added =
+        report_is_table(answer->report) ? add_line(answer, shown, error) : add_data(answer, shown, error);
+    answer->row_count++;
+    return added;
+}
+
+static void explain_marks(const Answer *answer) {
+    Report *const report = answer->report;
+    if (answer->has_grouped_borrower)
+        report_line(report, STYLE_WARNING,
+                    "BORROWED: LLVM has no model of these cores. The figures are another core's, and may be "
+                    "far off.");
+    if (answer->has_rivals)
+        report_line(report, STYLE_FAINT, "Of a form's rows on one core, the best comes first.");
+    if (answer->has_disagreement)
+        report_line(report, STYLE_FAINT, "! disagrees with the best row by more than a tenth.");
+    if (answer->has_filled_figure)
+        report_line(report, STYLE_FAINT, "[source] gave a figure that the best row lacks.");
+}
+
+bool answer_finish(Answer *answer, bool succeeded, Error *error) {
+    report_break(answer->report);
+    explain_marks(answer);
+    succeeded = legend_print(&answer->legend, answer->report, answer->shows_credit, error) && succeeded;
+    legend_release(&answer->legend);
+    buffer_release(&answer->cell);
+    return report_finish(answer->report, succeeded, error);
+}

@@ -1,0 +1,287 @@
+#include "query/changes.h"
+
+#include "query/timing_fields.h"
+#include "store/coverage.h"
+
+#include <string.h>
+
+typedef struct {
+    const StoredForm *old;
+    const StoredForm *new;
+} FormPair;
+
+typedef struct {
+    const ChangesPlan *plan;
+    Report *report;
+    Buffer cell;
+    Arena arena;
+    FormList old_forms; /* these three are of the ISA at hand */
+    FormList new_forms;
+    ARRAY(FormPair) pairs;
+    TimingList old_rows;
+    TimingList new_rows;
+    size_t in_section;
+    size_t total;
+} Changes;
+
+typedef enum { VALUE_NONE, VALUE_NUMBER, VALUE_TEXT, VALUE_PORTS, VALUE_PATHS } ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    double number;
+    const char *text;
+} Value;
+
+typedef struct {
+    const char *change;  /* added, removed or changed */
+    const char *subject; /* source, core, form or row */
+    const char *isa;
+    const char *core;
+    const Form *form;
+    const char *source;
+    const char *field;
+    Value old;
+    Value new;
+} Change;
+
+static const ReportColumn columns[] = {
+    {.name = "change"},
+    {.name = "subject"},
+    {.name = "isa", .traits = COLUMN_SPARSE | COLUMN_OPTIONAL},
+    {.name = "core", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "opcode", .traits = COLUMN_SPARSE},
+    {.name = "variant", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "source", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "field", .traits = COLUMN_SPARSE},
+    {.name = "old", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+    {.name = "new", .traits = COLUMN_SPARSE | COLUMN_WRAPS},
+};
+
+static Value number_value(double number) {
+    return (Value){.kind = VALUE_NUMBER, .number = number};
+}
+
+static Value text_value(ValueKind kind, const char *text) {
+    return (Value){.kind = kind, .text = text};
+}
+
+static void add_value(Changes *changes, const Value *value) {
+    Report *const report = changes->report;
+    if (value->kind == VALUE_NUMBER) {
+        report_number(report, value->number);
+    } else if (value->kind == VALUE_PORTS && report_is_table(report)) {
+        buffer_truncate(&changes->cell, 0);
+        describe_ports(&changes->cell, value->text);
+        report_text(report, buffer_text(&changes->cell));
+    } else {
+        (value->kind >= VALUE_PORTS ? report_json : report_text)(report, value->text);
+    }
+}
+
+static bool add_change(Changes *changes, const Change *change, Error *error) {
+    Report *const report = changes->report;
+    changes->total++;
+    if (++changes->in_section > changes->plan->table_limit && report_is_table(report))
+        return true;
+    const Form *const form = change->form;
+    const char *const texts[] = {change->change, change->subject, change->isa, change->core,
+                                 form ? form->opcode : NULL, form ? form->variant : NULL, change->source, change->field};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        report_text(report, texts[i]);
+    add_value(changes, &change->old);
+    add_value(changes, &change->new);
+    return report_end_row(report, error) && buffer_check(&changes->cell, error);
+}
+
+static void end_section(Changes *changes, const char *what, const char *name) {
+    if (changes->in_section > changes->plan->table_limit)
+        report_line(changes->report, STYLE_FAINT, "... and %zu more changes to %s%s. --all lists them.",
+                    changes->in_section - changes->plan->table_limit, what, name);
+    if (changes->in_section > 0)
+        report_break(changes->report);
+    changes->in_section = 0;
+}
+
+typedef struct {
+    const char *name;
+    Value old;
+    Value new;
+} Field;
+
+static bool add_fields(Changes *changes, Change change, const Field *fields, size_t count, Error *error) {
+    change.change = "changed";
+    for (const Field *field = fields; field < fields + count; field++) {
+        change.field = field->name;
+        change.old = field->old;
+        change.new = field->new;
+        const bool is_same = figures_equal(field->old.number, field->new.number) &&
+                             span_equal(span_of(field->old.text), span_of(field->new.text));
+        if (!is_same && !add_change(changes, &change, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_lone_sources(Changes *changes, const Reader *own, const Reader *other, const char *change, Error *error) {
+    ARRAY_EACH (const StoredSource, stored, &own->sources) {
+        bool is_shared = stored->is_hidden;
+        ARRAY_EACH (const StoredSource, rival, &other->sources)
+            is_shared = is_shared || strcmp(rival->source.id, stored->source.id) == 0;
+        if (!is_shared &&
+            !add_change(changes, &(Change){.change = change, .subject = "source", .source = stored->source.id}, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_chosen(const Changes *changes, const StoredCore *core) {
+    const CoreList *const chosen = changes->plan->cores;
+    for (size_t i = 0; chosen && i < chosen->count; i++) {
+        if (chosen->items[i]->isa == core->isa && strcmp(chosen->items[i]->name, core->name) == 0)
+            return true;
+    }
+    return !chosen;
+}
+
+static bool add_lone_cores(Changes *changes, const Reader *own, const Reader *other, const char *change, Error *error) {
+    ARRAY_EACH (const StoredCore, core, &own->cores) {
+        if (is_chosen(changes, core) && !reader_find_core(other, core->isa, core->name) &&
+            !add_change(changes, &(Change){change, "core", isa_name(core->isa), .core = core->name}, error))
+            return false;
+    }
+    return true;
+}
+
+/* A form that only one side has is reported here, once, and not on every core. */
+static bool pair_forms(Changes *changes, Isa isa, Error *error) {
+    FormList *const old = &changes->old_forms;
+    FormList *const new = &changes->new_forms;
+    old->count = new->count = changes->pairs.count = 0;
+    bool paired = forms_find(changes->plan->old, FORMS_BY_ISA, isa_name(isa), &changes->arena, old, error) &&
+                  forms_find(changes->plan->new, FORMS_BY_ISA, isa_name(isa), &changes->arena, new, error);
+    for (size_t i = 0, j = 0; paired && (i < old->count || j < new->count);) {
+        const int order = i == old->count ? 1 : j == new->count ? -1 : forms_compare(&old->items[i], &new->items[j]);
+        const FormPair pair = {order <= 0 ? &old->items[i++] : NULL, order >= 0 ? &new->items[j++] : NULL};
+        if (pair.old && pair.new)
+            paired = ARRAY_PUSH(&changes->pairs, pair) || FAIL_MEMORY(error);
+        else
+            paired = add_change(changes, &(Change){pair.old ? "removed" : "added", "form", isa_name(isa),
+                                                   .form = pair.old ? &pair.old->form : &pair.new->form}, error);
+    }
+    end_section(changes, "the forms of ", isa_name(isa));
+    return paired;
+}
+
+static bool compare_costs(Changes *changes, const Change *change, const Cost *old, const Cost *new, Error *error) {
+    const Field fields[] = {
+        {"status", text_value(VALUE_TEXT, status_name(old->status)), text_value(VALUE_TEXT, status_name(new->status))},
+        {"latency", number_value(old->latency), number_value(new->latency)},
+        {"rthroughput", number_value(old->rthroughput), number_value(new->rthroughput)},
+        {"uops", number_value(old->uops), number_value(new->uops)},
+        {"ports", text_value(VALUE_PORTS, old->ports), text_value(VALUE_PORTS, new->ports)},
+        {"bypass_latency", number_value(old->bypass_latency), number_value(new->bypass_latency)},
+        {"memory", text_value(VALUE_TEXT, memory_name(old->memory)), text_value(VALUE_TEXT, memory_name(new->memory))},
+        {"latency_paths", text_value(VALUE_PATHS, old->latency_paths), text_value(VALUE_PATHS, new->latency_paths)},
+    };
+    /* What follows from another change is left unsaid. */
+    const size_t count = old->status != new->status ? 3 : COUNT_OF(fields) - !figures_equal(old->latency, new->latency);
+    return add_fields(changes, *change, fields, count, error);
+}
+
+/* Rows are paired by the name of their source, so that two LLVM versions meet. */
+static const Timing *first_named(const TimingList *rows, const char *name) {
+    ARRAY_EACH (const Timing, row, rows) {
+        if (strcmp(row->source->name, name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+static Change change_of(const Timing *row, const char *change) {
+    return (Change){change, "row", isa_name(row->form.isa), row->core->name, &row->form, .source = row->source->name};
+}
+
+static bool compare_rows(Changes *changes, Error *error) {
+    bool compared = true;
+    ARRAY_EACH (const Timing, old, &changes->old_rows) {
+        const Timing *const new = first_named(&changes->new_rows, old->source->name);
+        const Change change = change_of(old, "removed");
+        if (compared && old == first_named(&changes->old_rows, old->source->name))
+            compared = new ? compare_costs(changes, &change, &old->cost, &new->cost, error)
+                           : add_change(changes, &change, error);
+    }
+    ARRAY_EACH (const Timing, new, &changes->new_rows) {
+        const Change change = change_of(new, "added");
+        if (compared && new == first_named(&changes->new_rows, new->source->name) &&
+            !first_named(&changes->old_rows, new->source->name))
+            compared = add_change(changes, &change, error);
+    }
+    return compared;
+}
+
+static bool compare_models(Changes *changes, const StoredCore *old_core, const StoredCore *new_core, Error *error) {
+    static const char *const borrowing[] = {[BORROWED_NO] = "no", [BORROWED_YES] = "yes"};
+    CoreModel old;
+    CoreModel new;
+    if (!coverage_read_model(changes->plan->old, old_core, &changes->arena, &old, error) ||
+        !coverage_read_model(changes->plan->new, new_core, &changes->arena, &new, error))
+        return false;
+    const Field fields[] = {
+        {"model", text_value(VALUE_TEXT, old.written_for), text_value(VALUE_TEXT, new.written_for)},
+        {"borrowed", text_value(VALUE_TEXT, borrowing[old.borrowed]), text_value(VALUE_TEXT, borrowing[new.borrowed])},
+        {"dispatch_width", number_value(old.dispatch_width), number_value(new.dispatch_width)},
+    };
+    const Change change = {.subject = "core", .isa = isa_name(old_core->isa), .core = old_core->name};
+    return add_fields(changes, change, fields, COUNT_OF(fields), error);
+}
+
+static bool compare_core(Changes *changes, const StoredCore *old, const StoredCore *new, Error *error) {
+    bool compared = compare_models(changes, old, new, error);
+    for (size_t i = 0; compared && i < changes->pairs.count; i++) {
+        const FormPair *const pair = &changes->pairs.items[i];
+        Arena arena = {0};
+        compared = timings_read(changes->plan->old, pair->old, old, &arena, &changes->old_rows, error) &&
+                   timings_read(changes->plan->new, pair->new, new, &arena, &changes->new_rows, error) &&
+                   compare_rows(changes, error);
+        arena_release(&arena);
+    }
+    end_section(changes, "", old->name);
+    return compared;
+}
+
+static bool add_changes(Changes *changes, Error *error) {
+    const ChangesPlan *const plan = changes->plan;
+    bool added = add_lone_sources(changes, plan->old, plan->new, "removed", error) &&
+                 add_lone_sources(changes, plan->new, plan->old, "added", error);
+    end_section(changes, "the sources", "");
+    added = added && add_lone_cores(changes, plan->old, plan->new, "removed", error) &&
+            add_lone_cores(changes, plan->new, plan->old, "added", error);
+    end_section(changes, "the cores", "");
+    const StoredCore *last = NULL;
+    ARRAY_EACH (const StoredCore, old, &plan->old->cores) {
+        const StoredCore *const new = reader_find_core(plan->new, old->isa, old->name);
+        if (!added || !new || !is_chosen(changes, old))
+            continue;
+        added = ((last && last->isa == old->isa) || pair_forms(changes, old->isa, error)) &&
+                compare_core(changes, old, new, error);
+        last = old;
+    }
+    if (added && changes->total == 0)
+        report_line(changes->report, STYLE_PLAIN, "Nothing changed.");
+    else if (added)
+        report_line(changes->report, STYLE_STRONG, "Changes: %zu.", changes->total);
+    return added;
+}
+
+bool changes_print(const ChangesPlan *plan, FILE *stream, ReportFormat format, Error *error) {
+    Changes changes = {.plan = plan, .report = report_begin(stream, format, columns, COUNT_OF(columns), error)};
+    const bool printed = report_finish(changes.report, changes.report && add_changes(&changes, error), error);
+    buffer_release(&changes.cell);
+    arena_release(&changes.arena);
+    ARRAY_RELEASE(&changes.old_forms);
+    ARRAY_RELEASE(&changes.new_forms);
+    ARRAY_RELEASE(&changes.pairs);
+    ARRAY_RELEASE(&changes.old_rows);
+    ARRAY_RELEASE(&changes.new_rows);
+    return printed;
+}

@@ -1,0 +1,289 @@
+#include "query/comparison.h"
+
+#include "base/text.h"
+#include "query/legend.h"
+#include "query/timing_fields.h"
+#include "store/coverage.h"
+
+typedef struct {
+    const StoredCore *core;
+    CoreModel model;
+    const StoredCore *twin; /* another of the cores that has the same model */
+    TimingList rows;
+    BestTiming best;
+    bool has_best;
+} Side;
+
+struct Comparison {
+    ComparisonPlan plan;
+    Report *report;
+    Legend legend;
+    Buffer cell;
+    Arena arena;
+    Side *sides;
+    size_t side_count;
+    size_t form_count;
+    size_t changed_count;
+};
+
+enum { DIFFERS_STATUS = 1, DIFFERS_LATENCY = 2, DIFFERS_RTHROUGHPUT = 4, DIFFERS_UOPS = 8 };
+enum { FORM_COLUMNS = 4, COLUMNS_PER_CORE = 2 };
+
+static const ReportColumn data_columns[] = {
+    TIMING_COLUMNS, {.name = "latency_source"}, {.name = "rthroughput_source"}, {.name = "changed"},
+    {.name = "shares_model_with"},
+};
+
+static Report *begin_table(Comparison *comparison, FILE *stream, Error *error) {
+    const size_t count = FORM_COLUMNS + COLUMNS_PER_CORE * comparison->side_count;
+    ReportColumn *const columns = ARENA_NEW(&comparison->arena, ReportColumn, count);
+    if (!columns) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    ReportColumn *next = columns;
+    *next++ = (ReportColumn){.name = "opcode"};
+    *next++ = (ReportColumn){.name = "variant", .traits = COLUMN_SPARSE | COLUMN_WRAPS};
+    *next++ = (ReportColumn){.name = "asm", .traits = COLUMN_WRAPS | COLUMN_OPTIONAL};
+    for (size_t i = 0; i < comparison->side_count; i++) {
+        *next++ = (ReportColumn){.name = comparison->sides[i].core->name, .traits = COLUMN_WRAPS};
+        *next++ = (ReportColumn){.name = "source", .traits = COLUMN_WRAPS};
+    }
+    *next = (ReportColumn){.name = "differs", .traits = COLUMN_WRAPS | COLUMN_OPTIONAL};
+    return report_begin(stream, FORMAT_TABLE, columns, count, error);
+}
+
+static bool read_sides(Comparison *comparison, Error *error) {
+    const CoreList *const cores = comparison->plan.cores;
+    comparison->sides = ARENA_NEW(&comparison->arena, Side, cores->count);
+    if (!comparison->sides)
+        return FAIL_MEMORY(error);
+    comparison->side_count = cores->count;
+    for (size_t i = 0; i < cores->count; i++) {
+        Side *const side = &comparison->sides[i];
+        side->core = cores->items[i];
+        if (!coverage_read_model(comparison->plan.finder->reader, side->core, &comparison->arena, &side->model, error))
+            return false;
+        for (Side *earlier = comparison->sides; earlier < side && !side->twin; earlier++) {
+            if (side->model.source && earlier->model.id == side->model.id) {
+                side->twin = earlier->core;
+                earlier->twin = earlier->twin ? earlier->twin : side->core;
+            }
+        }
+    }
+    return true;
+}
+
+static void say_shared_model(Comparison *comparison, const Side *side) {
+    Buffer *const text = &comparison->cell;
+    buffer_format(text, "%s and %s share one LLVM model", side->twin->name, side->core->name);
+    if (side->model.written_for) {
+        buffer_add_text(text, ", that of ");
+        describe_model(text, side->core->isa, side->model.written_for);
+    }
+    buffer_add_text(text, ". Their modeled figures are the same whatever the cores do");
+    if (report_is_table(comparison->report))
+        report_line(comparison->report, STYLE_WARNING, "%s.", buffer_text(text));
+    else
+        progress_notice(comparison->plan.notify, buffer_text(text));
+    buffer_truncate(text, 0);
+}
+
+static void print_title(Comparison *comparison) {
+    report_line(comparison->report, STYLE_FAINT, "latency / reciprocal throughput, in cycles");
+    for (size_t i = 0; i < comparison->side_count; i++) {
+        const Side *const side = &comparison->sides[i];
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (comparison->sides[earlier].core == side->twin)
+                say_shared_model(comparison, side);
+        }
+        if (side->model.borrowed == BORROWED_YES)
+            legend_warn(&comparison->legend, comparison->report, side->core, side->model.written_for);
+    }
+}
+
+static void release(Comparison *comparison) {
+    for (size_t i = 0; i < comparison->side_count; i++)
+        ARRAY_RELEASE(&comparison->sides[i].rows);
+    legend_release(&comparison->legend);
+    buffer_release(&comparison->cell);
+    arena_release(&comparison->arena);
+    free(comparison);
+}
+
+Comparison *comparison_begin(const ComparisonPlan *plan, FILE *stream, ReportFormat format, Error *error) {
+    Comparison *const comparison = calloc(1, sizeof *comparison);
+    if (!comparison) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    comparison->plan = *plan;
+    if (read_sides(comparison, error))
+        comparison->report = format == FORMAT_TABLE
+                                 ? begin_table(comparison, stream, error)
+                                 : report_begin(stream, format, data_columns, COUNT_OF(data_columns), error);
+    if (!comparison->report) {
+        release(comparison);
+        return NULL;
+    }
+    print_title(comparison);
+    return comparison;
+}
+
+/* Two models differ by any amount; a measurement only beyond its noise. An unknown figure is no difference. */
+static bool figures_differ(const Timing *left_origin, double left, const Timing *right_origin, double right) {
+    if (!left_origin || !right_origin)
+        return false;
+    const bool are_modeled = left_origin->source->kind == KIND_MODELED && right_origin->source->kind == KIND_MODELED;
+    return are_modeled ? left != right : figures_disagree(left, right);
+}
+
+static unsigned differences_between(const Side *left, const Side *right) {
+    if (!left->has_best || !right->has_best)
+        return left->has_best == right->has_best ? 0 : DIFFERS_STATUS;
+    const BestTiming *const a = &left->best;
+    const BestTiming *const b = &right->best;
+    const Cost *const x = &a->row.cost;
+    const Cost *const y = &b->row.cost;
+    const bool latency = figures_differ(a->latency_from, x->latency, b->latency_from, y->latency) ||
+                         figures_differ(a->latency_from, fmin(x->latency, x->bypass_latency), b->latency_from,
+                                        fmin(y->latency, y->bypass_latency));
+    const bool rthroughput = figures_differ(a->rthroughput_from, x->rthroughput, b->rthroughput_from, y->rthroughput);
+    return (x->status != y->status ? DIFFERS_STATUS : 0U) | (latency ? DIFFERS_LATENCY : 0U) |
+           (rthroughput ? DIFFERS_RTHROUGHPUT : 0U) |
+           (figures_differ(a->uops_from, x->uops, b->uops_from, y->uops) ? DIFFERS_UOPS : 0U);
+}
+
+static bool add_data(Comparison *comparison, const Form *form, unsigned differences, Error *error) {
+    Report *const report = comparison->report;
+    for (const Side *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
+        BestTiming best = side->best;
+        if (!side->has_best)
+            timings_describe_absence(&side->rows, &(StoredForm){.form = *form}, side->core, &best);
+        report_timing(report, &best.row);
+        report_text(report, best.latency_from ? best.latency_from->source->name : NULL);
+        report_text(report, best.rthroughput_from ? best.rthroughput_from->source->name : NULL);
+        report_flag(report, differences != 0);
+        report_text(report, side->twin ? side->twin->name : NULL);
+        if (!report_end_row(report, error))
+            return false;
+    }
+    return true;
+}
+
+static void put_cell(Comparison *comparison, TextStyle style) {
+    report_style(comparison->report, style);
+    report_text(comparison->report, buffer_text(&comparison->cell));
+    buffer_truncate(&comparison->cell, 0);
+}
+
+static void add_origin(Comparison *comparison, const Side *side, const char *lead, const Timing *row) {
+    buffer_add_text(&comparison->cell, lead);
+    describe_origin(&comparison->cell, row, &side->rows);
+    legend_add(&comparison->legend, row);
+}
+
+static void describe_figures(Buffer *text, const Timing *row) {
+    describe_latency(text, &row->form, &row->cost);
+    buffer_add_text(text, " / ");
+    text_add_figure(text, row->cost.rthroughput);
+}
+
+static void add_origins(Comparison *comparison, const Side *side) {
+    const BestTiming *const best = &side->best;
+    const Timing *const first = side->rows.items;
+    add_origin(comparison, side, "", first);
+    if (best->latency_from && best->latency_from != first)
+        add_origin(comparison, side, "; latency: ", best->latency_from);
+    if (best->rthroughput_from && best->rthroughput_from != first)
+        add_origin(comparison, side, "; rthroughput: ", best->rthroughput_from);
+    ARRAY_EACH (const Timing, rival, &side->rows) {
+        if (timings_disagree(first, rival)) {
+            add_origin(comparison, side, "; ! ", rival);
+            buffer_add_text(&comparison->cell, " says ");
+            describe_figures(&comparison->cell, rival);
+        }
+    }
+}
+
+static void add_side(Comparison *comparison, const Side *side, unsigned differences) {
+    const Timing *const row = side->has_best ? &side->best.row : side->rows.count ? side->rows.items : NULL;
+    const bool is_ok = row && row->cost.status == STATUS_OK;
+    if (is_ok)
+        describe_figures(&comparison->cell, row);
+    else
+        buffer_add_text(&comparison->cell, row ? status_name(row->cost.status) : "no row");
+    if (is_ok && (differences & DIFFERS_UOPS) && side->best.uops_from) {
+        buffer_add_text(&comparison->cell, ", ");
+        text_add_figure(&comparison->cell, row->cost.uops);
+        buffer_add_text(&comparison->cell, row->cost.uops == 1 ? " uop" : " uops");
+    }
+    put_cell(comparison, !is_ok ? STYLE_BAD : differences ? STYLE_STRONG : STYLE_PLAIN);
+    if (side->has_best)
+        add_origins(comparison, side);
+    else if (row)
+        add_origin(comparison, side, "", row);
+    put_cell(comparison, row && timing_is_borrowed(row) ? STYLE_WARNING : STYLE_FAINT);
+}
+
+static bool add_line(Comparison *comparison, const Form *form, unsigned differences, Error *error) {
+    static const char *const names[] = {"status", "latency", "rthroughput", "uops"};
+    report_text(comparison->report, form->opcode);
+    report_text(comparison->report, form->variant);
+    report_text(comparison->report, form->assembly);
+    for (size_t i = 0; i < comparison->side_count; i++)
+        add_side(comparison, &comparison->sides[i], differences);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (differences & 1U << i) {
+            buffer_separate(&comparison->cell, ", ");
+            buffer_add_text(&comparison->cell, names[i]);
+        }
+    }
+    put_cell(comparison, STYLE_PLAIN);
+    return report_end_row(comparison->report, error) && buffer_check(&comparison->cell, error);
+}
+
+static bool add_match(Comparison *comparison, const Match *match, size_t *form_count, Error *error) {
+    bool has_rows = false;
+    bool is_supported = false;
+    unsigned differences = 0;
+    for (Side *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
+        if (!term_read(comparison->plan.finder, match, side->core, &side->rows, error))
+            return false;
+        side->has_best = timings_merge(&side->rows, &side->best);
+        has_rows |= side->rows.count > 0;
+        is_supported |= side->rows.count > 0 && side->rows.items[0].cost.status != STATUS_UNSUPPORTED;
+        for (const Side *earlier = comparison->sides; earlier < side; earlier++)
+            differences |= differences_between(earlier, side);
+    }
+    if (!has_rows || (comparison->plan.skips_unsupported && !is_supported))
+        return true;
+    ++*form_count;
+    comparison->form_count++;
+    comparison->changed_count += differences != 0;
+    if (comparison->plan.keeps_changed && !differences)
+        return true;
+    return (report_is_table(comparison->report) ? add_line : add_data)(comparison, &match->form.form, differences, error);
+}
+
+bool comparison_add(Comparison *comparison, size_t *form_count, Error *error) {
+    TermFinder *const finder = comparison->plan.finder;
+    ARRAY_EACH (const Match, match, &finder->matches) {
+        if (!add_match(comparison, match, form_count, error))
+            return false;
+        arena_release(&finder->rows_arena);
+    }
+    return true;
+}
+
+bool comparison_finish(Comparison *comparison, bool succeeded, Error *error) {
+    if (!comparison)
+        return false;
+    Report *const report = comparison->report;
+    report_break(report);
+    report_line(report, STYLE_PLAIN, "Forms that differ: %zu of %zu.", comparison->changed_count, comparison->form_count);
+    succeeded = legend_print(&comparison->legend, report, comparison->plan.shows_credit, error) && succeeded;
+    succeeded = report_finish(report, succeeded, error);
+    release(comparison);
+    return succeeded;
+}

@@ -1,0 +1,61 @@
+#include "query/legend.h"
+
+#include "query/timing_fields.h"
+
+void legend_add(Legend *legend, const Timing *row) {
+    ARRAY_EACH (const Source *, source, &legend->sources) {
+        if (*source == row->source)
+            return;
+    }
+    legend->failed |= !ARRAY_PUSH(&legend->sources, row->source);
+}
+
+void legend_warn(Legend *legend, Report *report, const StoredCore *core, const char *model) {
+    ARRAY_EACH (const StoredCore *, warned, &legend->warned) {
+        if (*warned == core)
+            return;
+    }
+    Buffer text = {0};
+    describe_borrowing(&text, core, model);
+    report_line(report, STYLE_WARNING, "%s", buffer_text(&text));
+    legend->failed |= text.failed || !ARRAY_PUSH(&legend->warned, core);
+    buffer_release(&text);
+}
+
+void legend_print_credit(Report *report, const Source *source) {
+    const struct {
+        const char *label;
+        const char *text;
+    } lines[] = {{"source_id", source->id},    {"method", source->method},     {"credit", source->credit},
+                 {"licence", source->license}, {"citation", source->citation}, {"checksum", source->checksum}};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        if (lines[i].text)
+            report_line(report, STYLE_PLAIN, "  %s: %s", lines[i].label, lines[i].text);
+    }
+}
+
+static bool repeats_earlier(const Legend *legend, const Source *const *source) {
+    for (const Source *const *earlier = legend->sources.items; earlier < source; earlier++) {
+        if (span_is(span_of((*earlier)->name), (*source)->name) &&
+            span_equal(span_of((*earlier)->version), span_of((*source)->version)))
+            return true;
+    }
+    return false;
+}
+
+bool legend_print(const Legend *legend, Report *report, bool shows_credit, Error *error) {
+    ARRAY_EACH (const Source *const, source, &legend->sources) {
+        const char *const version = (*source)->version;
+        if (shows_credit || !repeats_earlier(legend, source))
+            report_line(report, STYLE_FAINT, "%s by %s%s%s", kind_name((*source)->kind), (*source)->name,
+                        version ? " " : "", version ? version : "");
+        if (shows_credit)
+            legend_print_credit(report, *source);
+    }
+    return !legend->failed || FAIL_MEMORY(error);
+}
+
+void legend_release(Legend *legend) {
+    ARRAY_RELEASE(&legend->sources);
+    ARRAY_RELEASE(&legend->warned);
+}

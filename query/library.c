@@ -1,0 +1,173 @@
+#include "include/perfdb.h"
+
+#include "query/choice.h"
+#include "query/miss.h"
+#include "query/timing_fields.h"
+
+struct perfdb_core {
+    const StoredCore *stored;
+};
+
+struct perfdb {
+    Reader reader;
+    TermFinder finder;
+    perfdb_core *cores; /* one for each of the reader's; NULL unless the database is open */
+    TimingList timings;
+    Error error;
+};
+
+static perfdb_status status_of(const perfdb *db, bool succeeded) {
+    return succeeded ? PERFDB_OK : (perfdb_status)db->error.kind;
+}
+
+const char *perfdb_version(void) {
+    return PERFDB_VERSION;
+}
+
+static bool open_database(perfdb *db, const char *path) {
+    Arena arena = {0};
+    const char *const chosen = path ? path : store_default_path(&arena, &db->error);
+    const bool is_open = chosen && reader_open(&db->reader, chosen, &db->error);
+    arena_release(&arena);
+    if (!is_open)
+        return false;
+    db->finder.reader = &db->reader;
+    db->cores = ARENA_NEW(&db->reader.arena, perfdb_core, db->reader.cores.count + 1);
+    for (size_t i = 0; db->cores && i < db->reader.cores.count; i++)
+        db->cores[i].stored = &db->reader.cores.items[i];
+    return db->cores || FAIL_MEMORY(&db->error);
+}
+
+perfdb_status perfdb_open(const char *path, perfdb **db) {
+    *db = calloc(1, sizeof **db);
+    return *db ? status_of(*db, open_database(*db, path)) : PERFDB_ENVIRONMENT;
+}
+
+void perfdb_close(perfdb *db) {
+    if (!db)
+        return;
+    term_finder_release(&db->finder);
+    ARRAY_RELEASE(&db->timings);
+    reader_close(&db->reader);
+    free(db);
+}
+
+const char *perfdb_message(const perfdb *db) {
+    return db ? db->error.message : "out of memory";
+}
+
+/* A handle that failed to open keeps giving that failure. */
+static bool is_open(const perfdb *db) {
+    return db->cores != NULL;
+}
+
+perfdb_status perfdb_find_core(perfdb *db, const char *name, const perfdb_core **core) {
+    const StoredCore *const stored = is_open(db) ? choose_core(&db->reader, name ? name : "", &db->error) : NULL;
+    *core = stored ? &db->cores[stored - db->reader.cores.items] : NULL;
+    return status_of(db, stored != NULL);
+}
+
+const perfdb_core *perfdb_core_at(const perfdb *db, size_t index) {
+    return is_open(db) && index < db->reader.cores.count ? &db->cores[index] : NULL;
+}
+
+const char *perfdb_core_name(const perfdb_core *core) {
+    return core->stored->name;
+}
+
+const char *perfdb_core_isa(const perfdb_core *core) {
+    return isa_name(core->stored->isa);
+}
+
+perfdb_status perfdb_set_source(perfdb *db, const char *source) {
+    const bool is_chosen = is_open(db) && choose_sources(&db->reader, source, &db->error);
+    if (!is_chosen)
+        (void)choose_sources(&db->reader, NULL, &db->error);
+    return status_of(db, is_chosen);
+}
+
+perfdb_status perfdb_set_vtype(perfdb *db, const char *vtype) {
+    return status_of(db, is_open(db) && term_finder_set_vtype(&db->finder, vtype, &db->error));
+}
+
+static void fill_origins(const BestTiming *best, perfdb_row *row) {
+    const Timing *const origins[] = {best->latency_from, best->rthroughput_from, best->uops_from, best->ports_from};
+    const char **const names[] = {&row->latency_source, &row->rthroughput_source, &row->uops_source, &row->ports_source};
+    for (size_t i = 0; i < COUNT_OF(origins); i++) {
+        if (!origins[i])
+            continue;
+        *names[i] = origins[i]->source->name;
+        row->model = row->model ? row->model : origins[i]->model;
+        row->borrowed |= timing_is_borrowed(origins[i]);
+    }
+}
+
+static void fill_row(const BestTiming *best, Arena *arena, perfdb_row *row) {
+    const Timing *const timing = &best->row;
+    const Cost *const cost = &timing->cost;
+    /* A resolver's strings would not outlive perfdb_set_vtype. */
+    *row = (perfdb_row){
+        .opcode = arena_copy_text(arena, timing->form.opcode),
+        .variant = arena_copy_text(arena, timing->form.variant),
+        .assembly = arena_copy_text(arena, timing->form.assembly),
+        .status = status_name(cost->status),
+        .reason = cost->reason,
+        .latency = cost->latency,
+        .bypass_latency = cost->bypass_latency,
+        .rthroughput = cost->rthroughput,
+        .uops = cost->uops,
+        .latency_paths = cost->latency_paths,
+        .ports = cost->ports,
+        .memory = memory_name(cost->memory),
+        .kind = kind_name(timing->source->kind),
+        .source = timing->source->name,
+        .source_version = timing->source->version,
+        .source_id = timing->source->id,
+        .model = timing->model,
+        .borrowed = timing->borrowed == BORROWED_YES,
+    };
+    fill_origins(best, row);
+}
+
+static bool fail_on_miss(perfdb *db, const StoredCore *core, const char *term) {
+    Buffer message = {0};
+    if (db->finder.matches.count > 0 && !db->finder.unresolved)
+        error_set(&db->error, ERROR_NO_MATCH, "no source in use has a row for '%.100s' on %s", term, core->name);
+    else if (miss_explain(&db->finder, term, false, &message, &db->error))
+        error_set(&db->error, ERROR_NO_MATCH, "%s", buffer_text(&message));
+    buffer_release(&message);
+    return false;
+}
+
+static bool look_up(perfdb *db, const StoredCore *core, const char *term, const perfdb_row **first) {
+    TermFinder *const finder = &db->finder;
+    for (size_t isa = 0; isa < ISA_COUNT; isa++)
+        finder->is_wanted[isa] = isa == core->isa;
+    term_finder_reset(finder);
+    if (!term_find(finder, term, &db->error))
+        return false;
+    const perfdb_row **link = first;
+    for (size_t i = 0; i < finder->matches.count && !finder->unresolved; i++) {
+        BestTiming best;
+        if (!term_read(finder, &finder->matches.items[i], core, &db->timings, &db->error))
+            return false;
+        if (!timings_merge(&db->timings, &best))
+            continue;
+        perfdb_row *const row = ARENA_NEW(&finder->rows_arena, perfdb_row, 1);
+        if (!row)
+            return FAIL_MEMORY(&db->error);
+        fill_row(&best, &finder->rows_arena, row);
+        *link = row;
+        link = &row->next;
+    }
+    return arena_check(&finder->rows_arena, &db->error) && (*first || fail_on_miss(db, core, term));
+}
+
+perfdb_status perfdb_lookup(perfdb *db, const perfdb_core *core, const char *term, const perfdb_row **rows) {
+    const perfdb_row *first = NULL;
+    const bool found = is_open(db) &&
+                       ((core && term) || FAIL(&db->error, ERROR_INPUT, "a lookup needs a core and a term")) &&
+                       look_up(db, core->stored, term, &first);
+    *rows = found ? first : NULL;
+    return status_of(db, found);
+}

@@ -1,0 +1,11 @@
+/* Says why a term matched nothing. */
+#ifndef PERFDB_QUERY_MISS_H
+#define PERFDB_QUERY_MISS_H
+
+#include "query/terms.h"
+
+/* Appends the reason for the finder's last term. `is_thorough` also searches the other ISAs, the opcodes
+ * that were left out and the nearest names, which takes some milliseconds. */
+bool miss_explain(TermFinder *finder, const char *term, bool is_thorough, Buffer *text, Error *error);
+
+#endif

@@ -1,0 +1,245 @@
+#include "query/terms.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+void term_finder_want(TermFinder *finder, const CoreList *cores) {
+    ARRAY_EACH (const StoredCore *, core, cores)
+        finder->is_wanted[(*core)->isa] = true;
+}
+
+/* Leaves NULL for an ISA that was never built. */
+static bool seek_resolver(TermFinder *finder, Isa isa, Error *error) {
+    if (finder->has_sought_resolver[isa])
+        return true;
+    bool is_available = false;
+    if (!resolver_is_available(finder->reader->store, isa, &is_available, error))
+        return false;
+    finder->resolvers[isa] = is_available ? resolver_open(finder->reader->store, isa, error) : NULL;
+    finder->has_sought_resolver[isa] = !is_available || finder->resolvers[isa];
+    return finder->has_sought_resolver[isa];
+}
+
+/* "E32, M1, ta, ma" gives "e32,m1". */
+static bool shorten_vtype(const char *vtype, char *shortened, size_t size) {
+    Span rest = span_of(vtype);
+    Span sew = {0};
+    Span lmul = {0};
+    if (!span_next_field(&rest, ',', &sew) || !span_next_field(&rest, ',', &lmul))
+        return false;
+    snprintf(shortened, size, "%.*s,%.*s", SPAN_ARGS(span_trim(sew)), SPAN_ARGS(span_trim(lmul)));
+    for (char *c = shortened; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return true;
+}
+
+bool term_finder_set_vtype(TermFinder *finder, const char *vtype, Error *error) {
+    resolver_close(finder->resolvers[ISA_RISCV64]);
+    finder->resolvers[ISA_RISCV64] = NULL;
+    finder->has_sought_resolver[ISA_RISCV64] = false;
+    finder->vtype[0] = '\0';
+    if (!vtype)
+        return true;
+    if (!seek_resolver(finder, ISA_RISCV64, error))
+        return false;
+    Resolver *const resolver = finder->resolvers[ISA_RISCV64];
+    return (!resolver || resolver_assume_vtype(resolver, vtype, error)) &&
+           (shorten_vtype(vtype, finder->vtype, sizeof finder->vtype) ||
+            FAIL(error, ERROR_INPUT, "a vector type is written as e32,m1, not as '%.40s'", vtype));
+}
+
+void term_finder_reset(TermFinder *finder) {
+    for (size_t isa = 0; isa < ISA_COUNT; isa++) {
+        if (finder->resolvers[isa])
+            resolver_reset(finder->resolvers[isa]);
+    }
+}
+
+static bool suits_vtype(const TermFinder *finder, const Form *form) {
+    Span variant = span_of(form->variant);
+    const bool has_type =
+        form->isa == ISA_RISCV64 && form->variant[0] == 'e' && isdigit((unsigned char)form->variant[1]);
+    return !finder->vtype[0] || !has_type ||
+           (span_consume(&variant, finder->vtype) && (variant.size == 0 || variant.data[0] == ','));
+}
+
+static bool search(TermFinder *finder, FormKey key, const char *term, Error *error) {
+    const size_t first = finder->found.count;
+    if (!forms_find(finder->reader, key, term, &finder->arena, &finder->found, error))
+        return false;
+    size_t kept = first;
+    for (size_t i = first; i < finder->found.count; i++) {
+        if (finder->is_wanted[finder->found.items[i].form.isa])
+            finder->found.items[kept++] = finder->found.items[i];
+    }
+    finder->found.count = kept;
+    return true;
+}
+
+static bool match_found(TermFinder *finder, Error *error) {
+    ARRAY_SORT(&finder->found, forms_compare);
+    for (size_t i = 0; i < finder->found.count; i++) {
+        const StoredForm *const form = &finder->found.items[i];
+        const bool is_repeat = i > 0 && form->id == form[-1].id;
+        if (!is_repeat && suits_vtype(finder, &form->form) &&
+            !ARRAY_PUSH(&finder->matches, (Match){.form = *form}))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+static StoredForm stored_form(Isa isa, const KnownForm *known) {
+    return known ? (StoredForm){known->id, {isa, known->opcode, known->variant, known->assembly}}
+                 : (StoredForm){0};
+}
+
+static bool match_resolution(TermFinder *finder, Isa isa, const Resolution *resolution, Error *error) {
+    if (resolution->status == RESOLVED)
+        return ARRAY_PUSH(&finder->matches, (Match){stored_form(isa, resolution->form),
+                                                    stored_form(isa, resolution->uncompressed)}) ||
+               FAIL_MEMORY(error);
+    finder->lacks_vtype = true;
+    for (size_t i = 0; i < resolution->candidate_count; i++) {
+        if (!ARRAY_PUSH(&finder->matches, (Match){.form = stored_form(isa, resolution->candidates[i])}))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+/* How well one ISA understood a term. */
+typedef struct {
+    size_t resolved;
+    const char *unresolved;
+    bool is_parsed; /* the unresolved line at least looks like this ISA's */
+} Reading;
+
+static bool read_lines(TermFinder *finder, Isa isa, Listing *listing, Reading *reading, Error *error) {
+    for (ListingItem item; listing_next(listing, &item);) {
+        Resolution resolution;
+        if (item.kind != ITEM_INSTRUCTION)
+            continue;
+        if (!resolver_resolve(finder->resolvers[isa], item.text, item.syntax, &resolution, error))
+            return false;
+        if (resolution.status != UNRESOLVED) {
+            reading->resolved++;
+            if (!match_resolution(finder, isa, &resolution, error))
+                return false;
+        } else if (!reading->unresolved) {
+            reading->is_parsed = resolution.is_parsed;
+            reading->unresolved = arena_format(&finder->arena, "`%.*s` on %s: %s",
+                                               SPAN_ARGS(span_before(item.text, 100)), isa_name(isa),
+                                               resolution.reason);
+        }
+    }
+    /* A term that is no listing matches nothing; only a failure of the machine ends the search. */
+    Error fault = {0};
+    if (listing_check(listing, &fault) || fault.kind == ERROR_INPUT)
+        return true;
+    *error = fault;
+    return false;
+}
+
+static bool read_as_assembly(TermFinder *finder, Isa isa, const char *term, Reading *reading, Error *error) {
+    *reading = (Reading){0};
+    if (!seek_resolver(finder, isa, error))
+        return false;
+    if (!finder->resolvers[isa]) {
+        reading->unresolved =
+            arena_format(&finder->arena, "assembly lines need a core of %s made by `perfdb build`", isa_name(isa));
+        return true;
+    }
+    Listing *const listing = listing_open_text(span_of(term), "the term", isa, error);
+    const bool read = listing && read_lines(finder, isa, listing, reading, error);
+    listing_close(listing);
+    return read;
+}
+
+static bool is_better(const Reading *reading, const Reading *other) {
+    if (reading->resolved != other->resolved)
+        return reading->resolved > other->resolved;
+    return reading->resolved == 0 && (!other->unresolved || (reading->is_parsed && !other->is_parsed));
+}
+
+static bool find_lines(TermFinder *finder, const char *term, Error *error) {
+    Reading best = {0};
+    for (int isa = 0; isa < ISA_COUNT; isa++) {
+        Reading reading;
+        if (!finder->is_wanted[isa])
+            continue;
+        if (!read_as_assembly(finder, (Isa)isa, term, &reading, error))
+            return false;
+        if (is_better(&reading, &best))
+            best = reading;
+    }
+    finder->unresolved = best.unresolved;
+    return true;
+}
+
+static bool has_found(const TermFinder *finder, Isa isa) {
+    ARRAY_EACH (const StoredForm, form, &finder->found) {
+        if (form->form.isa == isa)
+            return true;
+    }
+    return false;
+}
+
+static bool find_word(TermFinder *finder, const char *term, Error *error) {
+    if (!search(finder, FORMS_BY_OPCODE, term, error))
+        return false;
+    if (finder->found.count > 0)
+        return match_found(finder, error);
+    if (!search(finder, FORMS_BY_FOLDED_OPCODE, term, error) ||
+        !search(finder, FORMS_BY_MNEMONIC, term, error) || !search(finder, FORMS_BY_ALIAS, term, error) ||
+        !match_found(finder, error))
+        return false;
+    /* A word may be a whole line, as `cqo` is. */
+    for (int isa = 0; isa < ISA_COUNT; isa++) {
+        Reading reading;
+        if (finder->is_wanted[isa] && !has_found(finder, (Isa)isa) &&
+            !read_as_assembly(finder, (Isa)isa, term, &reading, error))
+            return false;
+    }
+    return true;
+}
+
+bool term_find(TermFinder *finder, const char *term, Error *error) {
+    arena_release(&finder->arena);
+    arena_release(&finder->rows_arena);
+    finder->matches.count = 0;
+    finder->found.count = 0;
+    finder->lacks_vtype = false;
+    finder->unresolved = NULL;
+    bool searched = false;
+    if (strpbrk(term, " \t\n"))
+        searched = find_lines(finder, term, error);
+    else if (strpbrk(term, "*?["))
+        searched = search(finder, FORMS_BY_GLOB, term, error) && match_found(finder, error);
+    else
+        searched = find_word(finder, term, error);
+    return searched && arena_check(&finder->arena, error);
+}
+
+bool term_read(TermFinder *finder, const Match *match, const StoredCore *core, TimingList *rows,
+               Error *error) {
+    rows->count = 0;
+    if (core->isa != match->form.form.isa)
+        return true;
+    if (!timings_read(finder->reader, &match->form, core, &finder->rows_arena, rows, error))
+        return false;
+    const bool is_lacking = rows->count == 0 || rows->items[0].cost.status == STATUS_UNSUPPORTED;
+    return !is_lacking || !match->uncompressed.id ||
+           timings_read(finder->reader, &match->uncompressed, core, &finder->rows_arena, rows, error);
+}
+
+void term_finder_release(TermFinder *finder) {
+    for (size_t isa = 0; isa < ISA_COUNT; isa++)
+        resolver_close(finder->resolvers[isa]);
+    ARRAY_RELEASE(&finder->matches);
+    ARRAY_RELEASE(&finder->found);
+    ARRAY_RELEASE(&finder->names);
+    arena_release(&finder->arena);
+    arena_release(&finder->rows_arena);
+    arena_release(&finder->names_arena);
+    *finder = (TermFinder){.reader = finder->reader};
+}

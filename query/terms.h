@@ -1,0 +1,50 @@
+/* Finds the forms that a user's term stands for: an opcode, a mnemonic, a glob or assembly text. */
+#ifndef PERFDB_QUERY_TERMS_H
+#define PERFDB_QUERY_TERMS_H
+
+#include "query/resolve.h"
+#include "store/timings.h"
+
+typedef struct {
+    StoredForm form;
+    StoredForm uncompressed; /* for a core that lacks `form`; its id is 0 where there is none */
+} Match;
+
+/* Set `reader`, start the rest from {0}, and call term_finder_release in the end. */
+typedef struct {
+    const Reader *reader;
+    bool is_wanted[ISA_COUNT]; /* the ISAs to search */
+
+    /* About the last term, and valid until the next one. */
+    ARRAY(Match) matches;
+    bool lacks_vtype;       /* a vector line matched at every vector type */
+    const char *unresolved; /* a line of the term that has no form, with the reason */
+    Arena arena;
+    Arena rows_arena; /* of term_read; the caller may release it sooner */
+
+    char vtype[16];
+    Resolver *resolvers[ISA_COUNT];
+    bool has_sought_resolver[ISA_COUNT];
+    FormList found;
+    TextList names; /* for suggestions */
+    Arena names_arena;
+} TermFinder;
+
+void term_finder_want(TermFinder *finder, const CoreList *cores);
+
+/* Keeps RISC-V vector forms to one type, such as "e32,m1". NULL lifts that. */
+bool term_finder_set_vtype(TermFinder *finder, const char *vtype, Error *error);
+
+/* Forgets the vsetvli and the prefix that earlier terms have left in force. */
+void term_finder_reset(TermFinder *finder);
+
+/* Finding nothing is an answer, not a failure. */
+bool term_find(TermFinder *finder, const char *term, Error *error);
+
+/* timings_read for a match, into `rows_arena`. A core of another ISA has no rows. */
+bool term_read(TermFinder *finder, const Match *match, const StoredCore *core, TimingList *rows,
+               Error *error);
+
+void term_finder_release(TermFinder *finder);
+
+#endif

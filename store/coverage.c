@@ -1,0 +1,121 @@
+#include "store/coverage.h"
+
+#include "store/sql.h"
+
+#define ROWS_OF_CORE \
+    "(SELECT form, source, status, reason FROM model_rows WHERE core = ?1 UNION ALL" \
+    " SELECT form, source, status, reason FROM results WHERE core = ?1)"
+
+static bool source_at(const Reader *reader, const Cursor *cursor, const StoredSource **source, Error *error) {
+    *source = reader_find_source(reader, sql_integer_at(cursor, 0));
+    return *source || reader_fail(reader, "reference to a source", error);
+}
+
+static bool status_at(const Reader *reader, Cursor *cursor, int column, RowStatus *status, Error *error) {
+    return status_from_name(sql_text_at(cursor, column), status) || reader_fail(reader, "status", error);
+}
+
+bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *arena, CoreModel *model,
+                         Error *error) {
+    *model = (CoreModel){.dispatch_width = NAN};
+    Cursor cursor = sql_query(reader->store,
+                              "SELECT c.source, c.model, c.written_for, c.borrowed, m.dispatch_width"
+                              " FROM core_models c JOIN models m ON m.id = c.model"
+                              " JOIN sources s ON s.id = c.source WHERE c.core = ? ORDER BY s.precedence",
+                              SQL_VALUES(sql_integer(core->id)));
+    while (!model->source && sql_next(&cursor)) {
+        const StoredSource *const source = reader_find_source(reader, sql_integer_at(&cursor, 0));
+        if (source && !source->is_hidden)
+            *model = (CoreModel){source, sql_integer_at(&cursor, 1), sql_copy_at(&cursor, 2, arena),
+                                 timings_borrowing(sql_real_at(&cursor, 3)), sql_real_at(&cursor, 4)};
+    }
+    return sql_finish(&cursor, error) && arena_check(arena, error);
+}
+
+bool coverage_read_holdings(const Reader *reader, Holdings *holdings, Error *error) {
+    Cursor cursor = sql_query(
+        reader->store,
+        "WITH sizes AS MATERIALIZED (SELECT feature_class, count(*) AS forms FROM catalogue GROUP BY 1)"
+        " SELECT m.source, m.core, sum(s.forms) FROM sizes s"
+        " CROSS JOIN feature_classes f ON f.id = s.feature_class"
+        " CROSS JOIN cores c ON c.isa = f.isa"
+        " CROSS JOIN core_models m ON m.core = c.id AND m.source = f.source"
+        " WHERE NOT EXISTS (SELECT 1 FROM core_gaps WHERE core = c.id AND feature_class = f.id)"
+        " GROUP BY 1, 2 UNION ALL"
+        " SELECT source, core, count(*) FROM results WHERE status <> 'unsupported' GROUP BY 1, 2",
+        SQL_NO_VALUES);
+    bool taken = true;
+    while (taken && sql_next(&cursor)) {
+        Holding holding = {.core = sql_integer_at(&cursor, 1), .rows = sql_integer_at(&cursor, 2)};
+        taken = source_at(reader, &cursor, &holding.source, error) &&
+                (ARRAY_PUSH(holdings, holding) || FAIL_MEMORY(error));
+    }
+    return sql_finish(&cursor, error) && taken;
+}
+
+bool coverage_read_tallies(const Reader *reader, const StoredCore *core, Arena *arena, Tallies *tallies,
+                           Error *error) {
+    Cursor cursor = sql_query(
+        reader->store,
+        "SELECT r.source, r.status, r.reason, count(*), count(DISTINCT f.opcode),"
+        " json_group_array(DISTINCT f.opcode) FILTER (WHERE r.status <> 'ok')"
+        " FROM " ROWS_OF_CORE " r CROSS JOIN forms f ON f.id = r.form CROSS JOIN sources s ON s.id = r.source"
+        " GROUP BY 1, 2, 3 ORDER BY s.precedence, r.status <> 'ok', 2, 4 DESC, 3",
+        SQL_VALUES(sql_integer(core->id)));
+    bool taken = true;
+    while (taken && sql_next(&cursor)) {
+        Tally tally = {.reason = sql_copy_at(&cursor, 2, arena), .forms = sql_integer_at(&cursor, 3),
+                       .opcodes = sql_integer_at(&cursor, 4)};
+        taken = source_at(reader, &cursor, &tally.source, error) &&
+                status_at(reader, &cursor, 1, &tally.status, error);
+        tally.names = tally.status == STATUS_OK ? NULL : sql_copy_at(&cursor, 5, arena);
+        taken = taken && (ARRAY_PUSH(tallies, tally) || FAIL_MEMORY(error));
+    }
+    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+}
+
+bool coverage_count(const Reader *reader, const StoredCore *core, const StoredSource *source,
+                    int64_t forms[STATUS_COUNT], Error *error) {
+    Cursor cursor = sql_query(reader->store, "SELECT status FROM " ROWS_OF_CORE " WHERE source = ?2",
+                              SQL_VALUES(sql_integer(core->id), sql_integer(source->id)));
+    bool taken = true;
+    while (taken && sql_next(&cursor)) {
+        RowStatus status = STATUS_OK;
+        taken = status_at(reader, &cursor, 0, &status, error);
+        forms[status]++;
+    }
+    return sql_finish(&cursor, error) && taken;
+}
+
+bool coverage_read_opcodes(const Reader *reader, Isa isa, Arena *arena, OpcodeGroups *groups, Error *error) {
+    Cursor cursor = sql_query(
+        reader->store,
+        "SELECT c.source, ?2, NULL, count(DISTINCT f.opcode), NULL"
+        " FROM catalogue c JOIN forms f ON f.id = c.form WHERE f.isa = ?1 GROUP BY 1 UNION ALL"
+        " SELECT DISTINCT source, ?3, NULL, (SELECT count(*) FROM opcode_aliases WHERE isa = ?1), NULL"
+        " FROM feature_classes WHERE isa = ?1 UNION ALL"
+        " SELECT source, iif(quarantined, ?5, ?4), reason, json_array_length(names), names"
+        " FROM omissions WHERE isa = ?1 ORDER BY 1, 2, 4 DESC, 3",
+        SQL_VALUES(sql_text(isa_name(isa)), sql_integer(OPCODES_CATALOGUED), sql_integer(OPCODES_ALIASED),
+                   sql_integer(OPCODES_OMITTED), sql_integer(OPCODES_QUARANTINED)));
+    bool taken = true;
+    while (taken && sql_next(&cursor)) {
+        OpcodeGroup group = {.fate = (OpcodeFate)sql_integer_at(&cursor, 1),
+                             .reason = sql_copy_at(&cursor, 2, arena),
+                             .count = sql_integer_at(&cursor, 3),
+                             .names = sql_copy_at(&cursor, 4, arena)};
+        taken = source_at(reader, &cursor, &group.source, error) &&
+                (group.count == 0 || ARRAY_PUSH(groups, group) || FAIL_MEMORY(error));
+    }
+    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+}
+
+bool coverage_find_omission(const Reader *reader, Isa isa, const char *opcode, Arena *arena,
+                            const char **reason, Error *error) {
+    Cursor cursor = sql_query(reader->store,
+                              "SELECT reason FROM omissions o JOIN sources s ON s.id = o.source"
+                              " WHERE isa = ? AND instr(lower(names), lower(json_quote(?))) ORDER BY precedence",
+                              SQL_VALUES(sql_text(isa_name(isa)), sql_text(opcode)));
+    *reason = sql_next(&cursor) ? sql_copy_at(&cursor, 0, arena) : NULL;
+    return sql_finish(&cursor, error) && arena_check(arena, error);
+}

@@ -1,0 +1,72 @@
+/* What a database holds for a core, and what it lacks. Lists are appended to; strings go into `arena`. */
+#ifndef PERFDB_STORE_COVERAGE_H
+#define PERFDB_STORE_COVERAGE_H
+
+#include "store/timings.h"
+
+/* The model that one LLVM version gives a core. */
+typedef struct {
+    const StoredSource *source; /* NULL when the core has none */
+    RowId id;                   /* equal for cores that share it */
+    const char *written_for;
+    Borrowing borrowed;
+    double dispatch_width;
+} CoreModel;
+
+/* That of the newest LLVM that is not hidden. */
+bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *arena, CoreModel *model,
+                         Error *error);
+
+/* The number of rows that one source has for one core, leaving out what the core does not support. */
+typedef struct {
+    RowId core;
+    const StoredSource *source;
+    int64_t rows;
+} Holding;
+typedef ARRAY(Holding) Holdings;
+
+bool coverage_read_holdings(const Reader *reader, Holdings *holdings, Error *error);
+
+/* The forms of one core and source that share a status and a reason. */
+typedef struct {
+    const StoredSource *source;
+    RowStatus status;
+    const char *reason;
+    int64_t forms;
+    int64_t opcodes;
+    const char *names; /* the opcodes, as a JSON list; NULL for ok rows */
+} Tally;
+typedef ARRAY(Tally) Tallies;
+
+/* In the order of source and status, the largest first. */
+bool coverage_read_tallies(const Reader *reader, const StoredCore *core, Arena *arena, Tallies *tallies,
+                           Error *error);
+
+/* Just the forms of each status: many times faster. */
+bool coverage_count(const Reader *reader, const StoredCore *core, const StoredSource *source,
+                    int64_t forms[STATUS_COUNT], Error *error);
+
+typedef enum {
+    OPCODES_CATALOGUED,
+    OPCODES_ALIASED,     /* pseudo and compiler-only names that lead to a catalogued opcode */
+    OPCODES_OMITTED,
+    OPCODES_QUARANTINED, /* inputs that crashed a tool before they had an opcode */
+} OpcodeFate;
+
+typedef struct {
+    const StoredSource *source;
+    OpcodeFate fate;
+    const char *reason;
+    int64_t count;
+    const char *names; /* a JSON list; NULL for catalogued and aliased opcodes */
+} OpcodeGroup;
+typedef ARRAY(OpcodeGroup) OpcodeGroups;
+
+/* What became of every opcode that each LLVM version knows of the ISA. */
+bool coverage_read_opcodes(const Reader *reader, Isa isa, Arena *arena, OpcodeGroups *groups, Error *error);
+
+/* Why an opcode, in any letter case, was left out. NULL when it was not. */
+bool coverage_find_omission(const Reader *reader, Isa isa, const char *opcode, Arena *arena,
+                            const char **reason, Error *error);
+
+#endif
