@@ -127,9 +127,9 @@ static bool read_lines(TermFinder *finder, Isa isa, Listing *listing, Reading *r
                 return false;
         } else if (!reading->unresolved) {
             reading->is_parsed = resolution.is_parsed;
-            reading->unresolved = arena_format(&finder->arena, "`%.*s` on %s: %s",
-                                               SPAN_ARGS(span_before(item.text, 100)), isa_name(isa),
-                                               resolution.reason);
+            reading->unresolved =
+                arena_format(&finder->arena, "`%.*s` on %s: %s", SPAN_ARGS(span_before(item.text, 100)),
+                             isa_name(isa), resolution.reason);
         }
     }
     /* A term that is no listing matches nothing; only a failure of the machine ends the search. */
@@ -145,8 +145,8 @@ static bool read_as_assembly(TermFinder *finder, Isa isa, const char *term, Read
     if (!seek_resolver(finder, isa, error))
         return false;
     if (!finder->resolvers[isa]) {
-        reading->unresolved =
-            arena_format(&finder->arena, "assembly lines need a core of %s made by `perfdb build`", isa_name(isa));
+        reading->unresolved = arena_format(
+            &finder->arena, "assembly lines need a core of %s made by `perfdb build`", isa_name(isa));
         return true;
     }
     Listing *const listing = listing_open_text(span_of(term), "the term", isa, error);
@@ -176,12 +176,16 @@ static bool find_lines(TermFinder *finder, const char *term, Error *error) {
     return true;
 }
 
-static bool has_found(const TermFinder *finder, Isa isa) {
-    ARRAY_EACH (const StoredForm, form, &finder->found) {
-        if (form->form.isa == isa)
-            return true;
-    }
-    return false;
+/* Aliases and Intel's names are no form's own mnemonic, but the spelling index knows them. */
+static bool search_spellings(TermFinder *finder, Isa isa, const char *term, Error *error) {
+    KnownForms spelled = {0};
+    bool searched =
+        seek_resolver(finder, isa, error) &&
+        (!finder->resolvers[isa] || resolver_list_mnemonic(finder->resolvers[isa], term, &spelled, error));
+    for (size_t i = 0; searched && i < spelled.count; i++)
+        searched = ARRAY_PUSH(&finder->found, stored_form(isa, spelled.items[i])) || FAIL_MEMORY(error);
+    ARRAY_RELEASE(&spelled);
+    return searched;
 }
 
 static bool find_word(TermFinder *finder, const char *term, Error *error) {
@@ -189,18 +193,13 @@ static bool find_word(TermFinder *finder, const char *term, Error *error) {
         return false;
     if (finder->found.count > 0)
         return match_found(finder, error);
-    if (!search(finder, FORMS_BY_FOLDED_OPCODE, term, error) ||
-        !search(finder, FORMS_BY_MNEMONIC, term, error) || !search(finder, FORMS_BY_ALIAS, term, error) ||
-        !match_found(finder, error))
-        return false;
-    /* A word may be a whole line, as `cqo` is. */
     for (int isa = 0; isa < ISA_COUNT; isa++) {
-        Reading reading;
-        if (finder->is_wanted[isa] && !has_found(finder, (Isa)isa) &&
-            !read_as_assembly(finder, (Isa)isa, term, &reading, error))
+        if (finder->is_wanted[isa] && !search_spellings(finder, (Isa)isa, term, error))
             return false;
     }
-    return true;
+    return search(finder, FORMS_BY_FOLDED_OPCODE, term, error) &&
+           search(finder, FORMS_BY_MNEMONIC, term, error) && search(finder, FORMS_BY_ALIAS, term, error) &&
+           match_found(finder, error);
 }
 
 bool term_find(TermFinder *finder, const char *term, Error *error) {

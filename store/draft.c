@@ -16,8 +16,8 @@
 enum { LOCK_RETRY_MILLISECONDS = 50 };
 
 static bool fail_to_write(const Draft *draft, Error *error) {
-    return FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s. Name a writable place with --db",
-                draft->target, strerror(errno));
+    return FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s. Name a writable place", draft->target,
+                strerror(errno));
 }
 
 /* The writer before us may have renamed or removed the file while we waited for its lock. */
