@@ -183,7 +183,7 @@ static bool search_spellings(TermFinder *finder, Isa isa, const char *term, Erro
         seek_resolver(finder, isa, error) &&
         (!finder->resolvers[isa] || resolver_list_mnemonic(finder->resolvers[isa], term, &spelled, error));
     for (size_t i = 0; searched && i < spelled.count; i++)
-        searched = ARRAY_PUSH(&finder->found, stored_form(isa, spelled.items[i])) || FAIL_MEMORY(error);
+        searched = ARRAY_PUSH(&finder->found, stored_form(isa, &spelled.items[i])) || FAIL_MEMORY(error);
     ARRAY_RELEASE(&spelled);
     return searched;
 }
