@@ -35,7 +35,7 @@ def main() -> int:
         Target("FMA peak", best("", "rate"), "GFLOP/s"),
         Target("cblas_sgemm, 64x64", best("cblas_sgemm", "rate"), "GFLOP/s"),
         Target("best whole path, 64x64", best("whole", "rate"), "GFLOP/s"),
-        Target("gemm compute stage, share of the FMA peak", best("compute", "share_of_peak"), "%", at_least=85),
+        Target("compute stage, share of the FMA peak", best("compute", "share_of_peak"), "%", at_least=85),
         Target("best whole path against cblas_sgemm", best("whole", "speed_vs_blas"), "x", at_least=1),
         Target("every suite, with defaults", seconds, "s", at_most=60),
     ])

@@ -70,7 +70,8 @@ size_t harness_size_batch(Probe probe, double batch_ns) {
 
 Figure harness_time(Probe probe, double seconds) {
     double samples[MAX_SAMPLES];
-    const size_t repeats = harness_size_batch(probe, fmax(SHORTEST_BATCH_NS, seconds * 1e9 / MAX_SAMPLES));
+    const size_t repeats =
+        harness_size_batch(probe, fmax(SHORTEST_BATCH_NS, seconds * 1e9 / (double)MAX_SAMPLES));
     const double deadline = harness_now() + seconds * 1e9;
     size_t taken = 0;
     while (taken < MAX_SAMPLES && (taken < MIN_SAMPLES || harness_now() < deadline))
@@ -168,7 +169,7 @@ Figure harness_cycles(const CycleCounter *counter, Probe probe, double seconds) 
     double rounds[CYCLE_ROUNDS];
     size_t count = 0;
     for (size_t i = 0; i < CYCLE_ROUNDS; i++) {
-        const double cycles = cycles_of_round(counter, work, chain, seconds / CYCLE_ROUNDS);
+        const double cycles = cycles_of_round(counter, work, chain, seconds / (double)CYCLE_ROUNDS);
         if (isfinite(cycles) && cycles > 0)
             rounds[count++] = cycles;
     }

@@ -20,7 +20,8 @@ static const char *read_flat_object(JsonFields *parent, const char *key) {
         return NULL;
     JsonFields fields = fields_open(object, parent->arena, parent->error, "%s.%s", parent->place, key);
     for (const cJSON *value = object->child; value; value = value->next)
-        fields_expect(&fields, !cJSON_IsArray(value) && !cJSON_IsObject(value) && isfinite(value->valuedouble),
+        fields_expect(&fields,
+                      !cJSON_IsArray(value) && !cJSON_IsObject(value) && isfinite(value->valuedouble),
                       value->string, "text, a number, true, false or null");
     parent->failed = fields.failed;
     return fields_json(parent, object);
@@ -45,13 +46,15 @@ static bool read_source(const cJSON *run, ResultSet *set, Error *error) {
 
 static Isa read_isa(JsonFields *fields) {
     Isa isa = ISA_AARCH64;
-    fields_expect(fields, isa_from_name(fields_name(fields, "isa"), &isa), "isa", "aarch64, riscv64 or x86_64");
+    fields_expect(fields, isa_from_name(fields_name(fields, "isa"), &isa), "isa",
+                  "aarch64, riscv64 or x86_64");
     return isa;
 }
 
 static const char *read_core(JsonFields *fields, Isa isa) {
     const char *const given = fields_name(fields, "core");
-    const char *const core = fields->failed ? NULL : core_name_for_results(given, isa, fields->arena, fields->error);
+    const char *const core =
+        fields->failed ? NULL : core_name_for_results(given, isa, fields->arena, fields->error);
     if (!core && !fields->failed) {
         error_add_context(fields->error, "%s.core", fields->place);
         fields->failed = true;
@@ -69,7 +72,8 @@ static const char *read_paths(JsonFields *row) {
     const cJSON *const paths = fields_nested(row, "latency_paths", FIELD_NULLABLE, cJSON_Array);
     size_t index = 0;
     for (const cJSON *item = paths ? paths->child : NULL; item && !row->failed; item = item->next) {
-        JsonFields path = fields_open(item, row->arena, row->error, "%s.latency_paths[%zu]", row->place, index++);
+        JsonFields path =
+            fields_open(item, row->arena, row->error, "%s.latency_paths[%zu]", row->place, index++);
         check_path_end(&path, "from");
         check_path_end(&path, "to");
         const double least = fields_number(&path, "min", FIELD_NULLABLE, 0, MAX_CYCLES);
@@ -89,8 +93,8 @@ static Cost read_cost(JsonFields *fields) {
     cost.rthroughput = fields_number(fields, "rthroughput", FIELD_NULLABLE, 0, MAX_CYCLES);
     cost.spread = fields_number(fields, "spread", FIELD_NULLABLE, 0, MAX_VALUE);
     cost.uops = fields_number(fields, "uops", FIELD_NULLABLE, 0, MAX_CYCLES);
-    fields_expect(fields, memory_from_name(fields_text(fields, "memory", FIELD_NULLABLE), &cost.memory), "memory",
-                  "load, store, load+store or null");
+    fields_expect(fields, memory_from_name(fields_text(fields, "memory", FIELD_NULLABLE), &cost.memory),
+                  "memory", "load, store, load+store or null");
     if (cost.status != STATUS_OK)
         fields_expect(fields, cost.reason && cost.reason[0], "reason", "given when the status is not ok");
     else
@@ -107,9 +111,11 @@ static bool read_instruction(JsonFields *fields, Map *seen, ResultSet *set) {
     row.form.assembly = fields_text(fields, "asm", FIELD_NULLABLE);
     row.cost = read_cost(fields);
     row.note = fields_text(fields, "note", FIELD_NULLABLE);
-    const Span key = span_of(arena_format(&set->arena, "%d\n%s\n%s\n%s", (int)row.form.isa, row.core, row.form.opcode, row.form.variant));
+    const Span key = span_of(arena_format(&set->arena, "%d\n%s\n%s\n%s", (int)row.form.isa, row.core,
+                                          row.form.opcode, row.form.variant));
     fields_expect(fields, !map_find(seen, key, NULL), "", "the only row of its core, opcode and variant");
-    return !fields->failed && ((map_put(seen, key, 0) && ARRAY_PUSH(&set->rows, row)) || FAIL_MEMORY(fields->error));
+    return !fields->failed &&
+           ((map_put(seen, key, 0) && ARRAY_PUSH(&set->rows, row)) || FAIL_MEMORY(fields->error));
 }
 
 static bool read_kernel(JsonFields *fields, ResultSet *set) {
@@ -149,13 +155,15 @@ static bool read_document(const cJSON *document, ResultSet *set, Error *error) {
     fields_expect(&top, span_is(span_of(format), RESULT_FILE_FORMAT), "format",
                   "\"" RESULT_FILE_FORMAT "\"; this is not a file from `perfdb measure --output`");
     const double version = fields_number(&top, "version", FIELD_REQUIRED, 1, MAX_VALUE);
-    if (!top.failed && version != RESULT_FILE_VERSION)
-        return FAIL(error, ERROR_INPUT, "its version is %g and this perfdb reads version %d; use a newer perfdb",
-                    version, RESULT_FILE_VERSION);
+    if (!top.failed && version != (double)RESULT_FILE_VERSION)
+        return FAIL(error, ERROR_INPUT,
+                    "its version is %g and this perfdb reads version %d; use a newer perfdb", version,
+                    RESULT_FILE_VERSION);
     const cJSON *const run = fields_nested(&top, "run", FIELD_REQUIRED, cJSON_Object);
     const cJSON *const instructions = fields_nested(&top, "instructions", FIELD_REQUIRED, cJSON_Array);
     const cJSON *const kernels = fields_nested(&top, "kernels", FIELD_REQUIRED, cJSON_Array);
-    return run && instructions && kernels && read_source(run, set, error) && read_rows(instructions, kernels, set, error);
+    return run && instructions && kernels && read_source(run, set, error) &&
+           read_rows(instructions, kernels, set, error);
 }
 
 /* --core names a CPU that perfdb did not know when it measured. */
@@ -172,12 +180,14 @@ static bool rename_core(const char *name, ResultSet *set, Error *error) {
         one_core = one_core && row->isa == isa && strcmp(row->core, old) == 0;
         row->core = core;
     }
-    return core && (one_core || FAIL(error, ERROR_INPUT, "it holds several cores, so --core cannot name them; leave --core out"));
+    return core && (one_core || FAIL(error, ERROR_INPUT,
+                                     "it holds several cores, so --core cannot name them; leave --core out"));
 }
 
 bool result_file_read(Span text, const char *core, ResultSet *set, Error *error) {
     cJSON *const document = json_parse(text, error);
-    const bool ok = document && read_document(document, set, error) && (!core || rename_core(core, set, error));
+    const bool ok =
+        document && read_document(document, set, error) && (!core || rename_core(core, set, error));
     cJSON_Delete(document);
     return ok && arena_check(&set->arena, error);
 }

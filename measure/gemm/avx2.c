@@ -53,7 +53,7 @@ static INLINE_AVX2 void multiply_tile(size_t rows, const float *a, const float *
         left[i] = _mm256_load_ps(c + i * size);
         right[i] = _mm256_load_ps(c + i * size + 8);
     }
-    for (size_t k = 0; k < size; k += 4)
+    for (size_t k = 0; k < size; k += 4) {
 #pragma GCC unroll 4
         for (size_t step = 0; step < 4; step++, a += GEMM_STRIP, b += b_step) {
             const __m256 b_left = _mm256_load_ps(b), b_right = _mm256_load_ps(b + 8);
@@ -64,6 +64,7 @@ static INLINE_AVX2 void multiply_tile(size_t rows, const float *a, const float *
                 right[i] = _mm256_fmadd_ps(factor, b_right, right[i]);
             }
         }
+    }
 #pragma GCC unroll 6
     for (size_t i = 0; i < rows; i++) {
         _mm256_store_ps(c + i * size, left[i]);

@@ -17,7 +17,7 @@ static bool run_gemm(Run *run, const SuiteValue *values, Error *error) {
         return false;
     SimdState state;
     simd_steady_state(SIMD_FMA, &state);
-    const GemmPeak peak = {{unit->instructions[SIMD_FMA].throughput, &state}, 2.0 * SIMD_LANES * SIMD_STEPS};
+    const GemmPeak peak = {{unit->instructions[SIMD_FMA].throughput, &state}, 2 * SIMD_LANES * SIMD_STEPS};
     return gemm_trace(run, BACKEND, peak, (size_t)values[GEMM_OPTION_SIZE].number, error);
 }
 

@@ -72,7 +72,16 @@ static void list_entries(Trace *trace, bool has_blas) {
         trace->blas = add_entry(trace, "cblas_sgemm", gemm_run_blas, MULTIPLIES, FULL_PATH);
 }
 
-enum { MATRIX_A, MATRIX_B, MATRIX_INITIAL_C, MATRIX_EXPECTED_C, MATRIX_C, MATRIX_PACKED, MATRIX_COUNT = 7 };
+enum {
+    MATRIX_A,
+    MATRIX_B,
+    MATRIX_INITIAL_C,
+    MATRIX_EXPECTED_C,
+    MATRIX_C,
+    MATRIX_PACKED,
+    MATRIX_PACKED_B,
+    MATRIX_COUNT
+};
 
 /* Sixteenths below 4 in size: sums of up to 1,024 products are exact in f32 in any order. */
 static void make_matrices(Trace *trace, float *matrices) {

@@ -38,7 +38,9 @@ static void read_line(const char *path, char line[MACHINE_TEXT_SIZE]) {
     FILE *const file = fopen(path, "re");
     if (!file || !fgets(line, MACHINE_TEXT_SIZE, file))
         line[0] = '\0';
-    line[strcspn(line, "\n")] = '\0';
+    char *const end = strchr(line, '\n');
+    if (end)
+        *end = '\0';
     if (file)
         fclose(file);
 }

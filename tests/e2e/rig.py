@@ -5,11 +5,12 @@ import functools
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from conftest import ROOT
+from conftest import LLVM, ROOT
 
 # Apart from the program's build folder, so that builds with other compilers or sanitizers share it.
 FOLDER = Path(os.environ.get("PERFDB_TEST_RIG", ROOT / "build" / "rig"))
@@ -31,8 +32,8 @@ def build(name, *settings):
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for step in steps:
-            done = subprocess.run(step, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment)
-            assert done.returncode == 0, done.stdout
+            done = subprocess.run(step, capture_output=True, text=True, env=environment)
+            assert done.returncode == 0, done.stdout + done.stderr
     return folder
 
 
@@ -64,3 +65,10 @@ class Rig:
 @functools.cache
 def rig_for(isa):
     return Rig(isa)
+
+
+def opcodes_by_llvm(rows):
+    """What llvm-mc calls the `asm` of these instruction rows, which are of one ISA."""
+    shown = subprocess.run([LLVM / "llvm-mc", f"-triple={rows[0]['isa']}", "--show-inst"], check=True,
+                           input="\n".join(row["asm"] for row in rows), capture_output=True, text=True)
+    return re.findall(r"<MCInst #\d+ (\w+)", shown.stdout)

@@ -1,12 +1,9 @@
 """The NEON and AMX code under qemu. Each suite checks itself against scalar code before it gives a result."""
 
 import json
-import re
-import subprocess
 
 import pytest
-from conftest import LLVM
-from rig import rig_for
+from rig import opcodes_by_llvm, rig_for
 
 AMX_OPCODES = {f"AMX_{name}" for name in "SET_CLR LDX LDY LDZ STZ FMA32 FMA64 FMA16 MAC16".split()}
 
@@ -26,9 +23,7 @@ def test_neon_rows_name_the_core_and_llvms_opcodes(arm, cpu, core):
     assert "disqualified" in done.stderr
     rows = json.loads(done.stdout)["instructions"]
     assert {row["core"] for row in rows} == {core}
-    shown = subprocess.run([LLVM / "llvm-mc", "-triple=aarch64", "--show-inst"], check=True, text=True,
-                           input="\n".join(row["asm"] for row in rows), capture_output=True).stdout
-    assert re.findall(r"<MCInst #\d+ (\w+)", shown) == [row["opcode"] for row in rows]
+    assert opcodes_by_llvm(rows) == [row["opcode"] for row in rows]
     assert {"FADDv4f32", "FMLAv4f32"} <= {row["opcode"] for row in rows}
 
 

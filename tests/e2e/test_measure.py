@@ -12,7 +12,8 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from conftest import LLVM, Perfdb
+from conftest import Perfdb
+from rig import opcodes_by_llvm
 
 CREDIT = 'Zoë "Z" <z@example.org>'
 STAGES = {"allocate", "pack_a", "pack_b", "compute", "compute_direct_b", "whole", "by_hand", "cblas_sgemm",
@@ -28,22 +29,24 @@ def run(tmp_path_factory):
     if not {suite["suite"]: suite for suite in perfdb.json("measure", "--list")}["simd"]["available"]:
         pytest.skip("this CPU has neither NEON nor AVX2")
     fallback = {"OPENBLAS_CORETYPE": "Prescott"} if platform.machine() == "x86_64" else {}
-    done = perfdb("measure", "--suite", "simd", "--suite", "gemm", "--suite", "SIMD", "--output", home / "run.json",
+    file = home / "run.json"
+    done = perfdb("measure", "--suite", "simd", "--suite", "gemm", "--suite", "SIMD", "--output", file,
                   "--credit", CREDIT, "--license", "CC0-1.0", env={"PATH": "/nonexistent", **fallback})
-    text = (home / "run.json").read_text()
-    return SimpleNamespace(perfdb=perfdb, file=home / "run.json", text=text, result=json.loads(text), done=done)
+    text = file.read_text()
+    return SimpleNamespace(perfdb=perfdb, file=file, text=text, result=json.loads(text), done=done)
 
 
 def contents(perfdb):
     return (perfdb.sql("SELECT * FROM kernels ORDER BY source_id, suite, kernel, stage, parameters, metric"),
-            perfdb.sql("SELECT core, opcode, asm, status, latency, rthroughput, spread, memory, source_id, note"
-                       " FROM timings ORDER BY source_id, opcode"),
+            perfdb.sql("SELECT core, opcode, asm, status, latency, rthroughput, spread, memory, source_id,"
+                       " note FROM timings ORDER BY source_id, opcode"),
             perfdb.sql("SELECT source_id, version, recency, method, credit, license FROM sources ORDER BY 1"))
 
 
 def test_list_gives_a_reason_for_each_suite_that_cannot_run(perfdb):
     suites = perfdb.json("measure", "--list")
-    assert {suite["suite"] for suite in suites} == set("amx attention dispatch dp4a gemm neon npu simd".split())
+    names = {suite["suite"] for suite in suites}
+    assert names == {"amx", "attention", "dispatch", "dp4a", "gemm", "neon", "npu", "simd"}
     assert all(suite["available"] == (suite["reason"] is None) for suite in suites)
     assert not perfdb.database.exists()
 
@@ -51,7 +54,7 @@ def test_list_gives_a_reason_for_each_suite_that_cannot_run(perfdb):
 def test_a_suite_that_cannot_run_stores_nothing(perfdb, tmp_path):
     if platform.system() == "Darwin":
         pytest.skip("this may be a machine with AMX")
-    done = perfdb("measure", "--suite", "dispatch", "--suite", "amx", "--output", tmp_path / "run.json", status=3)
+    done = perfdb("measure", "--suite", "dispatch", "--suite", "amx", "--output", tmp_path / "out", status=3)
     assert "suite amx cannot run here" in done.stderr and "Apple silicon" in done.stderr
     assert list(tmp_path.iterdir()) == []
 
@@ -76,7 +79,8 @@ def test_bad_requests_are_refused(perfdb, arguments, status, complaint):
 
 def test_the_output_cannot_be_the_database(run):
     other_spelling = f"{run.perfdb.database.parent}/./perfdb.db"
-    assert "overwrite" in run.perfdb("measure", "--suite", "simd", "--output", other_spelling, status=2).stderr
+    done = run.perfdb("measure", "--suite", "simd", "--output", other_spelling, status=2)
+    assert "overwrite" in done.stderr
 
 
 def test_an_interrupted_run_stores_nothing(perfdb, tmp_path):
@@ -92,9 +96,7 @@ def test_an_interrupted_run_stores_nothing(perfdb, tmp_path):
 def test_simd_rows_carry_llvms_opcodes(run):
     rows = run.result["instructions"]
     assert len(rows) == 7
-    shown = subprocess.run([LLVM / "llvm-mc", f"-triple={rows[0]['isa']}", "--show-inst"], check=True, text=True,
-                           input="\n".join(row["asm"] for row in rows), capture_output=True).stdout
-    assert re.findall(r"<MCInst #\d+ (\w+)", shown) == [row["opcode"] for row in rows]
+    assert opcodes_by_llvm(rows) == [row["opcode"] for row in rows]
     for row in rows:
         assert row["rthroughput"] > 0 and row["spread"] >= 0
         assert (row["latency"] is None) == (row["memory"] is not None)
@@ -118,7 +120,7 @@ def test_gemm_derives_its_figures_from_its_stages(run):
     assert len(wholes) == 12
     ns = {row["stage"]: row["value"] for row in times}
     full = wholes["packed", "heap", True]
-    assert ns["sum_of_parts"] == pytest.approx(ns["allocate"] + ns["pack_a"] + ns["pack_b"] + ns["compute"])
+    assert ns["sum_of_parts"] == pytest.approx(sum(map(ns.get, ["allocate", "pack_a", "pack_b", "compute"])))
     assert ns["hidden_vs_sum"] == pytest.approx(full - ns["sum_of_parts"])
     assert ns["hidden_vs_by_hand"] == pytest.approx(full - ns["by_hand"])
     compute = {row["metric"]: row["value"] for row in rows if row["stage"] == "compute"}
@@ -174,7 +176,8 @@ def test_a_truncated_result_is_refused_with_the_line(run, perfdb, tmp_path, size
     text = run.text[:size]
     (tmp_path / "cut.json").write_text(text)
     complaint = perfdb("import", run.file, tmp_path / "cut.json", status=2).stderr
-    assert "cut.json" in complaint and f"line {text.count(chr(10)) + 1}," in complaint and "cut short" in complaint
+    last_line = text.count("\n") + 1
+    assert re.search(rf"cut.json.*line {last_line}, column \d+: the JSON is cut short", complaint)
     assert not perfdb.database.exists()
 
 

@@ -34,14 +34,15 @@ static void advance_counter(void *context, size_t repeats) {
 TEST(a_counter_gives_cycles_without_the_fixed_cost) {
     FILE *const file = tmpfile();
     assert_non_null(file);
-    FakeCounter fake = {fileno(file), 0};
+    FakeCounter fake = {file ? fileno(file) : -1, 0};
     const CycleCounter counter = {fake.descriptor};
     const Figure figure = harness_cycles(&counter, (Probe){advance_counter, &fake}, 0.001);
     assert_true(figure.value == 37 && figure.spread == 0);
     assert_string_equal(cycle_counter_method(&counter), "perf_event_open");
     /* Now it stands still, as a counter that lost its PMU does. */
     assert_int_equal(harness_cycles(&counter, (Probe){arch_add_chain, NULL}, 0.001).samples, 0);
-    fclose(file);
+    if (file)
+        fclose(file);
 }
 
 static const Machine MACHINE = {.kinds = {{.name = "test"}}, .kind_count = 1};
@@ -125,7 +126,8 @@ static void assert_trace(const GemmBackend *backend, size_t size, const char *co
     run_start(&run, &MACHINE);
     run.suite = "gemm";
     run_disqualify(&run, "a test"); /* which keeps the timing short */
-    assert_int_equal(gemm_trace(&run, backend, (GemmPeak){{arch_add_chain, NULL}, 1}, size, &error), !complaint);
+    assert_int_equal(gemm_trace(&run, backend, (GemmPeak){{arch_add_chain, NULL}, 1}, size, &error),
+                     !complaint);
     assert_int_equal(run.result.kernels.count == 0, complaint != NULL);
     assert_non_null(strstr(error.message, complaint ? complaint : ""));
     run_release(&run);
