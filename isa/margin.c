@@ -1,6 +1,6 @@
 #include "isa/margin.h"
 
-#include "base/array.h"
+#include "base/text.h"
 #include "isa/scan.h"
 
 #include <string.h>
@@ -138,10 +138,26 @@ static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margi
     return true;
 }
 
+static bool read_profile_heading(MarginState *state, Span line, Margin *margin) {
+    Span name;
+    bool is_addressed =
+        span_starts(line, "Sorted summary") ||
+        (memchr(line.data, '&', line.size) && span_contains(line, "Source code & Disassembly"));
+    if (is_addressed || span_starts(line, "Percent") || span_starts(line, "Samples: ")) {
+        state->is_profile = true;
+        state->needs_address = is_addressed;
+        return true;
+    }
+    /* The title of a profile without addresses: "sum() /usr/bin/program". */
+    if (!state->is_profile || state->needs_address || !span_cut(line, "() /", &name, &line))
+        return false;
+    *margin = (Margin){.kind = MARGIN_SYMBOL, .name = name};
+    return true;
+}
+
 static bool read_heading(MarginState *state, Span line, Margin *margin) {
-    static const char *const openings[] = {
-        "Disassembly of ", "In archive ",    "Address range ",   "(gdb)", "(lldb)",
-        "Samples: ",       "Sorted summary", "Reading symbols ", "-----"};
+    static const char *const openings[] = {"Disassembly of ", "In archive ",      "Address range ", "(gdb)",
+                                           "(lldb)",          "Reading symbols ", "-----",          "..."};
     Span name;
     *margin = (Margin){.kind = MARGIN_NOTHING};
     if (span_consume(&line, "Dump of assembler code ")) {
@@ -154,11 +170,6 @@ static bool read_heading(MarginState *state, Span line, Margin *margin) {
         state->needs_address = false;
         return true;
     }
-    if (span_starts(line, "Percent")) {
-        state->is_profile = true;
-        state->needs_address = span_contains(line, "Source code & Disassembly");
-        return true;
-    }
     if (take_symbol(&(Span){line.data, line.size}, &name) && span_ends(line, ">:")) {
         state->needs_address = false;
         *margin = (Margin){.kind = MARGIN_SYMBOL, .name = name};
@@ -167,10 +178,8 @@ static bool read_heading(MarginState *state, Span line, Margin *margin) {
     for (size_t i = 0; i < COUNT_OF(openings); i++)
         if (line.data[0] == openings[i][0] && span_starts(line, openings[i]))
             return true;
-    if (memchr(line.data, ':', line.size) && span_contains(line, "file format "))
-        return true;
-    /* perf names the function and its file above a profile; the symbol follows further down. */
-    return span_is(line, "...") || (state->is_profile && span_contains(line, "() /"));
+    return (memchr(line.data, ':', line.size) && span_contains(line, "file format ")) ||
+           read_profile_heading(state, line, margin);
 }
 
 /* Bytes or an address alone on a line, as a copy from Compiler Explorer's binary view has them. */
@@ -193,14 +202,18 @@ Margin margin_read(MarginState *state, Isa isa, Span line) {
         span_consume(&rest, "=>");
         scan_while(&rest, is_drawing);
     }
-    if (rest.size == 0 || read_addressed(state, isa, rest, &margin) || read_heading(state, rest, &margin))
+    size_t column = state->is_profile ? text_width((Span){line.data, (size_t)(rest.data - line.data)}) : 0;
+    if (rest.size == 0 || read_addressed(state, isa, rest, &margin) || read_heading(state, rest, &margin)) {
+        if (margin.kind == MARGIN_SYMBOL)
+            state->source_column = margin.has_address ? column : 0;
         return margin;
+    }
     /* perf puts a source line's number before the symbol. */
     Span numbered = rest;
     if (is_profiled && scan_while(&numbered, is_digit).size &&
         read_addressed(state, isa, scan_trim(numbered), &margin) && margin.kind == MARGIN_SYMBOL)
         return margin;
-    if (state->needs_address || is_only_numbers(rest))
+    if (state->needs_address || (column && column == state->source_column) || is_only_numbers(rest))
         return (Margin){.kind = MARGIN_NOTHING};
     /* Bytes without an address are told from a mnemonic by a digit, or by the gap after them. */
     Span after = rest;

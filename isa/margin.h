@@ -24,6 +24,8 @@ typedef struct {
 typedef struct {
     bool needs_address; /* a disassembly, in which a line without an address is source code */
     bool is_profile;
+    size_t source_column; /* where a profile without addresses starts its source code; instructions are
+                             indented */
 } MarginState;
 
 Margin margin_read(MarginState *state, Isa isa, Span line);

@@ -110,10 +110,12 @@ static bool read_address(Instruction *instruction, Operand *operand, Span offset
     return added;
 }
 
-/* Operands that may be left out without choosing another form: a rounding mode, and all but the first word
- * of a vector type. */
+/* Operands that may be left out without choosing another form: a rounding mode, a hint to the linker, and all
+ * but the first word of a vector type. */
 static bool is_optional_word(const Instruction *instruction, const Operand *operand) {
     static const char *const modes[] = {"rne", "rtz", "rdn", "rup", "rmm", "dyn"};
+    if (instruction->operand_count == 4 && span_contains(operand->text, "%tprel_add"))
+        return true;
     if (operand->kind != OPERAND_NAME || instruction->operand_count < 3)
         return false;
     if (instruction->mnemonic[0] == 'f')
