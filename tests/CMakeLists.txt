@@ -16,6 +16,10 @@ target_include_directories(test_x86_rules SYSTEM PRIVATE "${ZYDIS_INCLUDE}")
 
 add_subdirectory(stand_ins)
 
+# It prints the rows of a run on a stand-in, which perfdb itself would refuse to keep.
+add_executable(run_suite rig/run_suite.c)
+target_link_libraries(run_suite PRIVATE perfdb_measure)
+
 # The peer of bench/dispatch.py.
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)

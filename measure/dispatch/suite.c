@@ -121,17 +121,17 @@ static bool threads_win(size_t size, const Outcome *outcomes) {
 
 static void report(Run *run, const char *kernel, const Outcomes *outcomes) {
     size_t crossover = 0;
-    for (size_t i = 0; i < DISPATCH_SIZES; i++) {
-        report_size(run, kernel, dispatch_sizes[i], outcomes->at[i]);
-        if (crossover == 0 && threads_win(dispatch_sizes[i], outcomes->at[i]))
+    for (size_t i = 0; crossover == 0 && i < DISPATCH_SIZES; i++)
+        if (threads_win(dispatch_sizes[i], outcomes->at[i]))
             crossover = dispatch_sizes[i];
-    }
     char parameters[32];
     snprintf(parameters, sizeof parameters, "{\"cpus\":%zu}", run->machine->cpu_count);
     const KernelLabel label = {kernel, "crossover", parameters, NULL};
     run_add_kernel(run, label, "threads_win", "flag", figure_exact(crossover > 0));
     if (crossover > 0)
         run_add_kernel(run, label, "size", "elements", figure_exact((double)crossover));
+    for (size_t i = 0; i < DISPATCH_SIZES; i++)
+        report_size(run, kernel, dispatch_sizes[i], outcomes->at[i]);
 }
 
 static bool measure_kernel(Run *run, const DispatchKernel *kernel, Error *error) {

@@ -1,5 +1,7 @@
 #include "query/kernels/grid.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 enum { LABEL_COLUMNS = 2 };
@@ -56,7 +58,7 @@ static bool print_section(const Grid *grid, const char *section, Report *report,
     return true;
 }
 
-bool grid_print(Grid *grid, FILE *stream, Error *error) {
+bool grid_print(Grid *grid, const char *optional_titles, FILE *stream, Error *error) {
     const size_t count = LABEL_COLUMNS + grid->columns.count;
     ReportColumn *columns = ARENA_NEW(&grid->arena, ReportColumn, count);
     if (!columns || grid->arena.failed)
@@ -64,16 +66,20 @@ bool grid_print(Grid *grid, FILE *stream, Error *error) {
     if (grid->cells.count == 0)
         return true;
     columns[0] = columns[1] = (ReportColumn){.name = "", .traits = COLUMN_SPARSE};
-    for (size_t i = LABEL_COLUMNS; i < count; i++)
-        columns[i] = (ReportColumn){.name = grid->columns.items[i - LABEL_COLUMNS].name,
-                                    .traits = COLUMN_RIGHT | COLUMN_SPARSE};
+    for (size_t i = 0; i < grid->columns.count; i++) {
+        const char *title = grid->columns.items[i].name;
+        const unsigned optional =
+            text_matches_any(span_of(optional_titles), span_of(title)) ? COLUMN_OPTIONAL : 0;
+        columns[LABEL_COLUMNS + i] =
+            (ReportColumn){.name = title, .traits = COLUMN_RIGHT | COLUMN_SPARSE | optional};
+    }
     Report *report = report_begin(stream, FORMAT_TABLE, columns, count, error);
     bool ok = report;
     for (size_t i = 0; ok && i < grid->sections.count; i++)
         ok = print_section(grid, grid->sections.items[i], report, error);
-    if (ok)
-        report_break(report);
-    return report_finish(report, ok, error);
+    ok = report_finish(report, ok, error);
+    fputc('\n', stream);
+    return ok;
 }
 
 void grid_release(Grid *grid) {

@@ -59,8 +59,10 @@ static const char *value_text(const Placing *placing) {
         buffer_format(&text, "%.1f%%", row->value);
     else if (is(row->metric, "cosine"))
         buffer_format(&text, "%.7f", row->value);
-    else if (fabs(row->value) < 0.1)
+    else if (fabs(row->value) < 1)
         buffer_format(&text, "%.3g", row->value);
+    else if (fabs(row->value) >= 1000)
+        buffer_format(&text, "%.0f", row->value);
     else
         text_add_figure(&text, row->value);
     return kept(placing, &text);
@@ -212,8 +214,8 @@ static void place_modes(const Placing *placing) {
 }
 
 static const KernelView views[] = {
-    {"gemm amx", "Shares are of the full path: packed B, heap, zeroed.", NULL, "blas *.backend", 3,
-     place_gemm, place_instruction},
+    {"gemm amx", "Shares are of the full path: packed B, heap, zeroed.", NULL,
+     "blas gemm.backend amx.backend", 3, place_gemm, place_instruction},
     {"simd neon", "Latency and reciprocal throughput are in cycles.", NULL, "*.cycles", 2, place_instruction,
      NULL},
     {"dp4a", "Speed-ups are over the scalar method on the same device.", "backend", "vulkan* cuda*", 4,

@@ -32,4 +32,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch
   add_library(amx_model MODULE amx_model.c)
   target_compile_options(amx_model PRIVATE ${PERFDB_WARNINGS})
   target_link_libraries(amx_model PRIVATE m)
+  add_subdirectory(../stand_ins stand_ins)
 endif()
