@@ -158,7 +158,8 @@ static bool loop_agrees(const AmxInstruction *instruction, bool chained) {
         memset(expected.before.z, 0, rows_moved);
     else if (instruction->latency)
         expect_products(instruction->lanes, chained ? 1 : lane_bytes(instruction->lanes), &expected.after);
-    (chained ? instruction->latency : instruction->throughput)(&actual, CHECKED_REPEATS);
+    (chained && instruction->latency ? instruction->latency : instruction->throughput)(&actual,
+                                                                                       CHECKED_REPEATS);
     return memcmp(&actual, &expected, sizeof actual) == 0;
 }
 
@@ -168,7 +169,7 @@ bool amx_works(void) {
 
 GemmPeak amx_peak(AmxState *state) {
     fill_state(FMA32->lanes, state);
-    return (GemmPeak){{FMA32->throughput, state}, FMA32->facts.work * STEPS};
+    return (GemmPeak){{FMA32->throughput, state}, FMA32->facts.work * (double)STEPS};
 }
 
 bool amx_measure_instructions(Run *run, Error *error) {

@@ -115,12 +115,12 @@ def test_gemm_derives_its_figures_from_its_stages(run):
     rows = [row for row in run.result["kernels"] if row["suite"] == "gemm"]
     times = [row for row in rows if row["metric"] == "time"]
     assert {row["stage"] for row in times} == STAGES
-    wholes = {(row["parameters"]["b"], row["parameters"]["buffers"], row["parameters"]["zeroed"]): row["value"]
+    wholes = {tuple(row["parameters"][key] for key in ("b", "buffers", "zeroed")): row["value"]
               for row in times if row["stage"] == "whole"}
     assert len(wholes) == 12
     ns = {row["stage"]: row["value"] for row in times}
     full = wholes["packed", "heap", True]
-    assert ns["sum_of_parts"] == pytest.approx(sum(map(ns.get, ["allocate", "pack_a", "pack_b", "compute"])))
+    assert ns["sum_of_parts"] == pytest.approx(ns["allocate"] + ns["pack_a"] + ns["pack_b"] + ns["compute"])
     assert ns["hidden_vs_sum"] == pytest.approx(full - ns["sum_of_parts"])
     assert ns["hidden_vs_by_hand"] == pytest.approx(full - ns["by_hand"])
     compute = {row["metric"]: row["value"] for row in rows if row["stage"] == "compute"}

@@ -18,7 +18,8 @@
 
 #if defined(__aarch64__) && defined(__linux__)
 
-enum { LDX, LDY, STX, STY, LDZ, STZ, FMA64 = 10, FMA32 = 12, MAC16 = 14, FMA16 = 15, SET_CLR = 17 };
+enum { LDX, LDY, STX, STY, LDZ, STZ };
+enum { FMA64 = 10, FMA32 = 12, MAC16 = 14, FMA16 = 15, SET_CLR = 17 };
 enum { ROW = 64, REFUSED = 99 };
 
 typedef union {
@@ -46,8 +47,13 @@ static uint64_t bits(uint64_t operand, unsigned first, unsigned count) {
     return (operand >> first) & ((UINT64_C(1) << count) - 1);
 }
 
+static void *pointer_in(uint64_t word) {
+    require(word != 0, "AMX model: a null address\n");
+    return (void *)(uintptr_t)word; /* NOLINT(performance-no-int-to-ptr): registers hold integers */
+}
+
 static void transfer(Row *file, size_t rows, bool store, uint64_t operand) {
-    unsigned char *const address = (unsigned char *)(uintptr_t)bits(operand, 0, 56);
+    unsigned char *const address = pointer_in(bits(operand, 0, 56));
     const bool pair = bits(operand, 62, 1);
     require(bits(operand, 56, 6) < rows && !bits(operand, 63, 1),
             "AMX model: an operand bit that M1 lacks\n");
@@ -125,7 +131,7 @@ static void on_illegal_instruction(int number, siginfo_t *information, void *con
     (void)number;
     (void)information;
     mcontext_t *const machine = &((ucontext_t *)context)->uc_mcontext;
-    const uint32_t *const word = (const uint32_t *)(uintptr_t)machine->pc;
+    const uint32_t *const word = pointer_in(machine->pc);
     require(*word >> 10 == 0x00201000 >> 10, "AMX model: an illegal instruction that is not AMX\n");
     const unsigned operation = (*word >> 5) & 31, low = *word & 31;
     if (operation == SET_CLR)
