@@ -91,8 +91,10 @@ bool file_convert_utf16(const char *name, Buffer *contents, Error *error) {
 }
 
 bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *error) {
-    if (!file_read(path, limit, contents, error))
-        return false;
+    return file_read(path, limit, contents, error) && file_decode_text(path, contents, error);
+}
+
+bool file_decode_text(const char *path, Buffer *contents, Error *error) {
     Span text = buffer_span(contents);
     if (file_is_utf16(text)) {
         if (!file_convert_utf16(display_name(path), contents, error))

@@ -11,6 +11,8 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 /* The same for a user's text: UTF-16 with a byte order mark becomes UTF-8, and a UTF-8 mark is dropped.
  * A NUL byte is refused as a sign of a binary file. `contents` must be empty. */
 bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *error);
+/* Its second half, for contents that file_read gave. */
+bool file_decode_text(const char *path, Buffer *contents, Error *error);
 
 /* Its steps, for a reader that streams. `name` is for messages. */
 bool file_is_utf16(Span start);

@@ -116,7 +116,12 @@ static size_t match_character(Span pattern, char c) {
     if (pattern.data[0] != '[')
         return pattern.data[0] == '?' || pattern.data[0] == c;
     const size_t end = span_find(pattern, "]");
-    return end < pattern.size && memchr(pattern.data + 1, c, end - 1) ? end + 1 : 0;
+    for (size_t i = 1; end < pattern.size && i < end; i++) {
+        const bool is_range = pattern.data[i] == '-' && i > 1 && i + 1 < end;
+        if (is_range ? pattern.data[i - 1] <= c && c <= pattern.data[i + 1] : pattern.data[i] == c)
+            return end + 1;
+    }
+    return 0;
 }
 
 static bool matches(Span pattern, Span text) {

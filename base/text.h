@@ -21,7 +21,7 @@ void text_add_figure(Buffer *buffer, double value);
 void text_add_nearest(Buffer *buffer, const char *wanted, const TextList *names);
 
 /* Whether `text` matches one of the space-separated patterns, in which `*` is any run, `?` any one
- * character and `[abc]` one of those. */
+ * character and `[abc]` or `[a-c]` one of those. */
 bool text_matches_any(Span patterns, Span text);
 
 #endif

@@ -2,6 +2,7 @@
 foreach(table sets files)
   perfdb_embed(libperfdb vendor_${table}_table "${PROJECT_SOURCE_DIR}/vendor/${table}.txt")
 endforeach()
+perfdb_embed(libperfdb insn_bench_rules "${CMAKE_CURRENT_LIST_DIR}/insn_bench_rules.txt")
 
 # Each shared library would slow every start of the program, so these small ones are linked statically where
 # the system has an archive.

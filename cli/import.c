@@ -1,0 +1,123 @@
+#include "cli/import.h"
+
+#include "base/interrupt.h"
+#include "cli/console.h"
+#include "cli/import_report.h"
+#include "query/resolve.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    Reader reader;
+    bool is_open;
+    Resolver *resolvers[ISA_COUNT];
+} Lookup;
+
+static bool resolve_line(void *context, Isa isa, Syntax syntax, Span line, LineMatch *match, Error *error) {
+    Lookup *const lookup = context;
+    Resolver **const resolver = &lookup->resolvers[isa];
+    if (!*resolver)
+        *resolver = resolver_open(lookup->reader.store, isa, error);
+    Resolution resolution;
+    if (!*resolver)
+        return false;
+    resolver_reset(*resolver);
+    if (!resolver_resolve(*resolver, line, syntax, &resolution, error))
+        return false;
+    *match = (LineMatch){.reason = resolution.reason};
+    if (resolution.status == RESOLVED)
+        *match = (LineMatch){.opcode = resolution.form->opcode, .variant = resolution.form->variant};
+    else if (resolution.status == RESOLVED_BUT_VTYPE && resolution.candidate_count > 0)
+        match->opcode = resolution.candidates[0]->opcode;
+    return true;
+}
+
+static bool open_lookup(Lookup *lookup, const char *database, Error *error) {
+    struct stat file;
+    lookup->is_open = stat(database, &file) == 0 && file.st_size > 0;
+    return !lookup->is_open || reader_open(&lookup->reader, database, error);
+}
+
+static void close_lookup(Lookup *lookup) {
+    for (size_t isa = 0; isa < ISA_COUNT; isa++)
+        resolver_close(lookup->resolvers[isa]);
+    reader_close(&lookup->reader);
+}
+
+/* `store` is NULL when only checking. */
+static bool import_file(const char *path, const ImportOptions *options, Store *store, ImportReport *report,
+                        Error *error) {
+    Import import = {0};
+    bool ok = import_read(&import, path, options, error) && import_join(&import, error);
+    for (size_t i = 0; ok && i < import.notices.count; i++)
+        console_say("%s: %s", path, import.notices.items[i]);
+    ok = ok && import_report_add(report, &import, error) && import_check_useful(&import, error) &&
+         (!store || import_save(&import, store, error));
+    import_release(&import);
+    return ok;
+}
+
+bool import_files(Invocation *call, const FileToImport *files, size_t count, const ImportSettings *settings,
+                  Error *error) {
+    interrupt_catch();
+    Lookup lookup = {0};
+    ImportReport report = {.settings = settings, .arena = &call->arena};
+    Store *const store = settings->only_check ? NULL : store_begin(call->database, console_progress, error);
+    bool ok = (store || settings->only_check) && open_lookup(&lookup, call->database, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        const ImportOptions options = {.reader = lookup.is_open ? &lookup.reader : NULL,
+                                       .lines = {resolve_line, &lookup},
+                                       .core = files[i].core,
+                                       .credit = settings->credit,
+                                       .license = settings->license};
+        console_progress("importing", i, count);
+        ok = import_file(files[i].path, &options, store, &report, error);
+    }
+    close_lookup(&lookup);
+    ok = ok && (!store || store_commit(store, error));
+    store_close(store);
+    console_clear();
+    /* A check that fails still lists the rows that tell why. */
+    Error unused;
+    if (ok || (settings->only_check && report.rows.count > 0))
+        ok = import_report_print(&report, call->format, ok ? error : &unused) && ok;
+    import_report_release(&report);
+    return ok;
+}
+
+static bool run(Invocation *call, Error *error) {
+    ImportSettings settings = {0};
+    const char *core = NULL;
+    const Option options[] = {
+        {"core", "NAME", "the core that was measured, for files that do not say", .text = &core},
+        {"check", NULL, "read and match, but change nothing", .is_set = &settings.only_check},
+        {"list", NULL, "list the skipped, unmatched and suspect rows, with reasons",
+         .is_set = &settings.lists_gaps},
+        {"list-all", NULL, "list every row, with the form that it matched", .is_set = &settings.lists_all},
+        {"credit", "TEXT", "who measured, for a file of your own", .text = &settings.credit},
+        {"license", "NAME", "its licence", .text = &settings.license},
+    };
+    if (!options_parse(call, options, COUNT_OF(options), error))
+        return false;
+    if (call->terms.count == 0)
+        return FAIL(error, ERROR_INPUT, "name a file to import. See `perfdb import --help`");
+    FileToImport *const files = ARENA_NEW(&call->arena, FileToImport, call->terms.count);
+    if (!files)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < call->terms.count; i++)
+        files[i] = (FileToImport){call->terms.items[i], core};
+    return import_files(call, files, call->terms.count, &settings, error);
+}
+
+const Command import_command = {
+    .name = "import",
+    .usage = "PATH... [--core NAME] [--check] [--list]",
+    .summary = "add published measurements, your own, or another database",
+    .details = "It recognises each format by its contents:\n"
+               "  insn-bench Markdown, rvv-bench HTML, WINIC YAML, uops.info CSV, InstLatx64 text,\n"
+               "  a folder of applecpu pages, llvm-exegesis YAML, a perfdb database or result file,\n"
+               "  and a CSV with opcode or asm, latency, rthroughput, and perhaps core and variant.\n"
+               "Importing a file again replaces its rows. If any file is malformed, nothing changes.",
+    .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
+    .run = run,
+};

@@ -1,0 +1,293 @@
+/* The tables of uops.info as CSV. A label is a name with suffixes and operand classes in Intel's order:
+ * `VADDPS_Z (ZMM, K, ZMM, M32_1to16)`. */
+#include "ingest/import/intel.h"
+#include "ingest/import/sheet.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef enum { INSTRUCTION, FAMILY, LATENCY, THROUGHPUT, UOPS, PORTS } Column;
+static const char *const columns[] = {"instruction", "family", "latency", "throughput", "uops", "ports"};
+
+typedef struct {
+    Span mnemonic;
+    Span suffixes; /* parted by `_` */
+    Span operands[MAX_OPERANDS];
+    size_t count;
+    bool is_evex;
+} Label;
+
+static bool has_suffix(const Label *label, const char *patterns) {
+    Span rest = label->suffixes;
+    Span suffix;
+    while (span_next_field(&rest, '_', &suffix)) {
+        if (text_matches_any(span_of(patterns), suffix))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_label(Span text, Span family, Label *label) {
+    Span name;
+    Span operands = {0};
+    const bool has_operands = span_cut(text, "(", &name, &operands);
+    if (has_operands && !span_ends(operands, ")"))
+        return false;
+    *label = (Label){0};
+    span_cut(span_trim(name), "_", &label->mnemonic, &label->suffixes);
+    label->is_evex = span_is(family, "AVX512EVEX") || has_suffix(label, "EVEX");
+    operands = span_before(operands, operands.size - has_operands);
+    Span operand;
+    while (label->count < MAX_OPERANDS && span_next_field(&operands, ',', &operand))
+        label->operands[label->count++] = span_trim(operand);
+    return label->mnemonic.size > 0 && operands.size == 0;
+}
+
+static void add_memory(Buffer *line, Span size, bool is_sized) {
+    const int64_t bits = intel_take_number(&size);
+    intel_add_memory(line, is_sized ? bits : 0);
+    if (span_consume(&size, "_"))
+        buffer_format(line, "{%.*s}", SPAN_ARGS(size));
+}
+
+static void add_operand(Buffer *line, const Label *label, size_t index, bool is_sized) {
+    static const struct {
+        const char *class;
+        const char *text;
+    } fixed[] = {{"SEG", "fs"}, {"CR", "cr3"}, {"DR", "dr3"}, {"Rel8", "target"}, {"Rel32", "target"}};
+    Span class = label->operands[index];
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        if (span_is(class, fixed[i].class)) {
+            buffer_add_text(line, fixed[i].text);
+            return;
+        }
+    }
+    if (text_matches_any(span_of("[XYZ]MM MM K BND"), class))
+        buffer_format(line, "%.*s%zu", SPAN_ARGS(class), index + 1);
+    else if (span_is(class, "R8h"))
+        buffer_add_text(line, index ? "dh" : "bh");
+    else if (span_consume(&class, "VSIB_"))
+        buffer_format(line, "[rdi + 4*%.*s7]", SPAN_ARGS(class));
+    else if (span_starts(class, "Moffs"))
+        buffer_add_text(line, "[0x123456789a]");
+    else if (text_matches_any(span_of("M[0-9]*"), class))
+        add_memory(line, span_from(class, 1), is_sized);
+    else if (text_matches_any(span_of("I[0-9]*"), class) && span_consume(&class, "I"))
+        intel_add_immediate(line, intel_take_number(&class));
+    else if (text_matches_any(span_of("R[0-9]*"), class) && span_consume(&class, "R"))
+        intel_add_general(line, intel_take_number(&class), index);
+    else
+        buffer_add(line, class);
+}
+
+/* LEA's suffixes are the parts of its address: base or rip, index, scaled index, displacement. */
+static void add_address(Buffer *line, const Label *label) {
+    buffer_format(line, ", [%s%s%s]",
+                  has_suffix(label, "B")   ? "rdi"
+                  : has_suffix(label, "R") ? "rip"
+                                           : "0",
+                  has_suffix(label, "I")    ? " + rsi"
+                  : has_suffix(label, "IS") ? " + 8*rsi"
+                                            : "",
+                  has_suffix(label, "D8")    ? " + 8"
+                  : has_suffix(label, "D32") ? " + 4096"
+                                             : "");
+}
+
+static bool has_operand(const Label *label, const char *patterns) {
+    for (size_t i = 0; i < label->count; i++) {
+        if (text_matches_any(span_of(patterns), label->operands[i]))
+            return true;
+    }
+    return false;
+}
+
+static void add_mnemonic(Buffer *line, const Label *label) {
+    buffer_add_text(line, has_suffix(label, "LOCK")    ? "lock "
+                          : has_suffix(label, "REPE")  ? "rep "
+                          : has_suffix(label, "REPNE") ? "repne "
+                                                       : "");
+    buffer_add_text(line, label->is_evex ? "{evex} " : has_suffix(label, "VEX") ? "{vex} " : "");
+    if (has_operand(label, "Rel32") && span_starts(label->mnemonic, "J"))
+        buffer_add_text(line, "{disp32} ");
+    buffer_add(line, label->mnemonic);
+    if (has_operand(label, "Moffs* I64"))
+        buffer_add_text(line, "abs");
+    if (has_suffix(label, "W"))
+        buffer_add_char(line, 'w');
+}
+
+static void add_line(Buffer *line, const Label *label, bool is_sized) {
+    const char *rounding = has_suffix(label, "ER") ? ", {rn-sae}" : has_suffix(label, "SAE") ? ", {sae}" : "";
+    buffer_separate(line, "\n");
+    add_mnemonic(line, label);
+    for (size_t i = 0; i < label->count; i++) {
+        const Span class = label->operands[i];
+        if (i == 1 && label->count > 2 && span_is(class, "K") && span_starts(label->mnemonic, "V")) {
+            buffer_add_text(line, has_suffix(label, "Z") ? " {k7} {z}" : " {k7}");
+            continue;
+        }
+        if (i > 0 && text_matches_any(span_of("I8 R32 R64"), class)) {
+            buffer_add_text(line, rounding);
+            rounding = "";
+        }
+        buffer_add_text(line, i ? ", " : " ");
+        add_operand(line, label, i, is_sized);
+    }
+    buffer_add_text(line, rounding);
+    if (span_is(label->mnemonic, "LEA"))
+        add_address(line, label);
+}
+
+static bool read_label(Import *import, const SheetRow *cells, ImportRow *row, Error *error) {
+    Label label;
+    if (!parse_label(cells->cells[INSTRUCTION], cells->cells[FAMILY], &label))
+        return FAIL_AT(import, row->line, error, "'%s' is not a label such as ADD (R64, M64)", row->label);
+    Buffer lines = {0};
+    add_line(&lines, &label, true);
+    /* The two disagree on how much some instructions read: a cache line or a byte for a prefetch. */
+    if (has_operand(&label, "M[0-9]*"))
+        add_line(&lines, &label, false);
+    for (size_t i = 0; i < lines.size; i++)
+        lines.data[i] = (char)tolower((unsigned char)lines.data[i]);
+    row->lines = arena_copy(&import->arena, buffer_span(&lines));
+    row->syntax = SYNTAX_INTEL;
+    /* A zero, a high byte and a second encoding are special cases of a form. So is any address but the
+     * catalogue's. */
+    row->distance = 4 * has_operand(&label, "0") + 2 * has_operand(&label, "R8h") +
+                    has_suffix(&label, "R4 REX64") +
+                    (span_is(label.mnemonic, "LEA") && !span_is(label.suffixes, "B_I"));
+    const bool ok = buffer_check(&lines, error);
+    buffer_release(&lines);
+    return ok;
+}
+
+static bool parse_bound(Span text, double *min, double *max) {
+    text = span_trim(text);
+    const bool is_bound = span_consume(&text, "\u2264") || span_consume(&text, "<=");
+    if (!import_parse_number(text, max))
+        return false;
+    *min = is_bound ? NAN : *max;
+    return true;
+}
+
+/* `3`, `≤10`, or the shortest and the longest of the operand pairs, `[1;≤9]`. The pairs are not named. */
+static bool read_latency(Import *import, ImportRow *row, Span text) {
+    Span shortest = text;
+    Span longest = text;
+    if (span_ends(text, "]") && span_consume(&text, "[") &&
+        !span_cut(span_before(text, text.size - 1), ";", &shortest, &longest))
+        return false;
+    double min[2];
+    double max[2];
+    if (!parse_bound(shortest, &min[0], &max[0]) || !parse_bound(longest, &min[1], &max[1]))
+        return false;
+    if (!span_equal(shortest, longest))
+        row_add_path(import, row, path_unknown(), path_unknown(), min[0], max[0]);
+    if (row->paths || isnan(min[1]))
+        row_add_path(import, row, path_unknown(), path_unknown(), min[1], max[1]);
+    else
+        row_set_latency(import, row, max[1]);
+    return true;
+}
+
+/* `a / b` is the throughput that the ports allow, then the measured one; of uops, those issued, then those
+ * executed. */
+static bool read_pair(Span text, double *first, double *last) {
+    Span before;
+    Span after;
+    const bool is_pair = span_cut(text, "/", &before, &after);
+    return import_parse_number(before, first) && import_parse_number(is_pair ? after : before, last);
+}
+
+/* `1*p05+2*FP1`: each uop is shared out over the ports that can take it. */
+static bool read_ports(Import *import, ImportRow *row, Span text) {
+    enum { MAX_PORTS = 32, NAME_SIZE = 12 };
+    char names[MAX_PORTS][NAME_SIZE];
+    double loads[MAX_PORTS] = {0};
+    size_t count = 0;
+    for (Span group; span_next_field(&text, '+', &group);) {
+        const double uops = (double)intel_take_number(&group);
+        if (!span_consume(&group, "*"))
+            return false;
+        const Span unit = span_before(group, strcspn(group.data, "0123456789+"));
+        const Span ports = span_from(group, unit.size);
+        for (size_t i = 0; i < ports.size && count < MAX_PORTS; i++) {
+            snprintf(names[count], NAME_SIZE, "%.*s%c", SPAN_ARGS(span_before(unit, NAME_SIZE - 2)),
+                     ports.data[i]);
+            size_t port = 0;
+            while (strcmp(names[port], names[count]) != 0)
+                port++;
+            count += port == count;
+            loads[port] += uops / (double)ports.size;
+        }
+    }
+    Buffer json = {0};
+    buffer_add_char(&json, '{');
+    for (size_t port = 0; port < count; port++) {
+        json_add_key(&json, names[port]);
+        json_add_number(&json, round(loads[port] * 100) / 100);
+    }
+    row->cost.ports = count ? arena_format(&import->arena, "%s}", buffer_text(&json)) : NULL;
+    import->arena.failed |= json.failed;
+    buffer_release(&json);
+    return true;
+}
+
+static bool read_figure(Import *import, ImportRow *row, Column column, Span text) {
+    double first = NAN;
+    double last = NAN;
+    if (column == LATENCY)
+        return read_latency(import, row, text);
+    if (column == PORTS)
+        return read_ports(import, row, text);
+    if (!read_pair(text, &first, &last))
+        return false;
+    if (column == THROUGHPUT)
+        row_set_rthroughput(import, row, last);
+    else if ((first >= 0 && isfinite(first)) || row_refuse(import, row, "uop count", first))
+        row->cost.uops = first;
+    return true;
+}
+
+static bool read_row(Import *import, const SheetRow *cells, Error *error) {
+    ImportCore *const core = import_choose_core(import, NULL, &(Isa){ISA_X86_64}, error);
+    ImportRow *const row =
+        core ? import_add_row(import, cells->line, cells->cells[INSTRUCTION], core, error) : NULL;
+    if (!row)
+        return false;
+    for (Column column = LATENCY; column <= PORTS; column++) {
+        const Span text = cells->cells[column];
+        if (text.size && !read_figure(import, row, column, text))
+            return FAIL_AT(import, row->line, error,
+                           "cannot read '%.60s' as %s. Download the file again, or save it as UTF-8",
+                           text.data, columns[column]);
+    }
+    return read_label(import, cells, row, error);
+}
+
+static bool is_header(const bool *has) {
+    return has[INSTRUCTION] && has[FAMILY] && has[LATENCY] && has[THROUGHPUT];
+}
+
+static const SheetLayout layout = {columns, COUNT_OF(columns), is_header, read_row};
+
+static bool recognises(Span text) {
+    return sheet_recognises(text, &layout);
+}
+
+static bool read_file(Import *import, Error *error) {
+    return sheet_read(import, &layout, error);
+}
+
+const Importer uops_info_importer = {
+    .format = "uops.info CSV",
+    .source = "uops.info",
+    .method = "generated microbenchmarks, read with performance counters",
+    .recognises = recognises,
+    .read = read_file,
+};

@@ -1,0 +1,167 @@
+#include "ingest/import/steps.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/sha256.h"
+#include "store/imports.h"
+#include "store/results.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define IMPORTER(name) extern const Importer name##_importer;
+#include "ingest/import/importers.def"
+#undef IMPORTER
+
+static const Importer *const importers[] = {
+#define IMPORTER(name) &name##_importer,
+#include "ingest/import/importers.def"
+#undef IMPORTER
+};
+
+enum { MAX_FILE_SIZE = 64 * 1024 * 1024 };
+
+static bool find_input_kind(const char *path, InputKind *kind, Error *error) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    *kind = exists && S_ISDIR(status.st_mode) ? INPUT_FOLDER : INPUT_TEXT;
+    FILE *const file = exists && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return true;
+    char bytes[16];
+    const Span start = {bytes, fread(bytes, 1, sizeof bytes, file)};
+    fclose(file);
+    if (span_starts(start, "SQLite format 3"))
+        *kind = INPUT_DATABASE;
+    static const char *const packed[] = {"\3757zXZ", "\x1f\x8b", "PK\3\4", "\x28\xb5\x2f\xfd"};
+    for (size_t i = 0; i < COUNT_OF(packed); i++) {
+        if (span_starts(start, packed[i]))
+            return FAIL(error, ERROR_INPUT,
+                        "%s is an archive or a workbook. Unpack it, or save it as CSV, and import that",
+                        path);
+    }
+    return true;
+}
+
+static bool load_text(Import *import, Error *error) {
+    Buffer *const text = &import->text;
+    if (!file_read(import->path, MAX_FILE_SIZE, text, error))
+        return false;
+    const Sha256 checksum = sha256_of(buffer_span(text));
+    import->checksum = arena_copy_text(&import->arena, checksum.hex);
+    if (!file_decode_text(import->path, text, error))
+        return false;
+    /* Excel for the Mac can still end lines with a bare CR. */
+    if (text->size && !memchr(text->data, '\n', text->size)) {
+        for (char *end = strchr(text->data, '\r'); end; end = strchr(end, '\r'))
+            *end = '\n';
+    }
+    return span_trim(buffer_span(text)).size > 0 || FAIL(error, ERROR_INPUT, "%s is empty", import->path);
+}
+
+static bool recognise(Import *import, InputKind kind, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        const Importer *const importer = importers[i];
+        if (importer->input == kind &&
+            (kind != INPUT_TEXT || importer->recognises(buffer_span(&import->text)))) {
+            import->importer = importer;
+            import->format = importer->format;
+            return true;
+        }
+    }
+    return FAIL(
+        error, ERROR_INPUT,
+        "%s is in no format that perfdb reads; `perfdb import --help` lists them. A CSV of your own needs "
+        "a header line with opcode or asm, and latency or rthroughput",
+        import->path);
+}
+
+bool import_read(Import *import, const char *path, const ImportOptions *options, Error *error) {
+    import->path = path;
+    import->options = options;
+    InputKind kind = INPUT_TEXT;
+    return (ARRAY_PUSH(&import->sources, (Source){.kind = KIND_MEASURED}) || FAIL_MEMORY(error)) &&
+           find_input_kind(path, &kind, error) && (kind != INPUT_TEXT || load_text(import, error)) &&
+           recognise(import, kind, error) && import->importer->read(import, error) &&
+           arena_check(&import->arena, error);
+}
+
+static void count_rows(Import *import) {
+    ImportCounts *const counts = &import->counts;
+    ARRAY_EACH (const ImportRow, row, &import->rows) {
+        counts->rows++;
+        counts->matched += row->outcome == ROW_MATCHED;
+        counts->skipped += row->outcome == ROW_SKIPPED;
+        counts->unmatched += row->outcome == ROW_UNMATCHED;
+        counts->stored += row->is_kept;
+        counts->suspect += row->is_kept && row->cost.status == STATUS_SUSPECT;
+        counts->new_forms += row->outcome == ROW_MATCHED && row->brings_form && !row->form_id;
+    }
+}
+
+bool import_join(Import *import, Error *error) {
+    if (import->importer->save)
+        return true;
+    if (!import_match_rows(import, error) || !import_merge_rows(import, error) ||
+        !import_mark_suspects(import, error) || !import_describe_sources(import, error))
+        return false;
+    count_rows(import);
+    return arena_check(&import->arena, error);
+}
+
+bool import_check_useful(const Import *import, Error *error) {
+    if (import->importer->save || import->counts.stored > 0)
+        return true;
+    if (import->rows.count == 0)
+        return FAIL(error, ERROR_INPUT, "%s (%s) has no rows", import->path, import->format);
+    const ImportRow *example = import->rows.items;
+    for (size_t i = 0; i < import->rows.count && example->outcome != ROW_UNMATCHED; i++) {
+        if (import->rows.items[i].outcome == ROW_UNMATCHED)
+            example = &import->rows.items[i];
+    }
+    return FAIL(error, ERROR_INPUT,
+                "%s has nothing to import: %zu rows skipped, %zu unmatched. Line %zu, '%.80s': %s. "
+                "--check --list shows them all",
+                import->path, import->counts.skipped, import->counts.unmatched, example->line, example->label,
+                example->reason);
+}
+
+static bool save_source(const Import *import, size_t source, ResultRow *rows, Store *store, Error *error) {
+    size_t count = 0;
+    ARRAY_EACH (const ImportRow, row, &import->rows) {
+        if (row->is_kept && row->source == source)
+            rows[count++] =
+                (ResultRow){row->core->name, row->form, row->cost, row->note, row->model, row->borrowed};
+    }
+    const SourceRows saved = {.source = &import->sources.items[source], .rows = rows, .row_count = count};
+    return count == 0 || (store_save_results(store, &saved, error) && interrupt_check(error));
+}
+
+bool import_save(Import *import, Store *store, Error *error) {
+    if (import->importer->save)
+        return import->importer->save(import, store, error);
+    ResultRow *const rows = ARENA_NEW(&import->arena, ResultRow, import->counts.stored + 1);
+    bool saved = (rows || FAIL_MEMORY(error)) && store_forget_import(store, &import->sources.items[0], error);
+    for (size_t source = 0; saved && source < import->sources.count; source++)
+        saved = save_source(import, source, rows, store, error);
+    return saved && store_drop_empty_cores(store, error);
+}
+
+void import_release(Import *import) {
+    buffer_release(&import->text);
+    ARRAY_RELEASE(&import->sources);
+    ARRAY_RELEASE(&import->cores);
+    map_release(&import->core_index);
+    ARRAY_RELEASE(&import->rows);
+    result_set_release(&import->run);
+    reader_close(&import->other);
+    ARRAY_RELEASE(&import->notices);
+    arena_release(&import->arena);
+}
+
+const char *import_row_verdict(const ImportRow *row) {
+    if (row->outcome == ROW_MATCHED)
+        return row->cost.status == STATUS_SUSPECT ? "suspect" : "matched";
+    return row->outcome == ROW_SKIPPED ? "skipped" : "unmatched";
+}

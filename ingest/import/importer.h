@@ -1,0 +1,69 @@
+/* What an importer is, and what it has to work with. A new format is one from_*.c file and a line in
+ * importers.def. */
+#ifndef PERFDB_INGEST_IMPORT_IMPORTER_H
+#define PERFDB_INGEST_IMPORT_IMPORTER_H
+
+#include "ingest/import/import.h"
+
+typedef enum { INPUT_TEXT, INPUT_FOLDER, INPUT_DATABASE } InputKind;
+
+struct Importer {
+    const char *format;
+    const char *source; /* the `source` of its rows: a set of the manifest, or another name */
+    const char *method;
+    InputKind input;
+    bool has_core_column; /* each row may name its own core */
+    bool chains_itself;   /* its latency is the time of a loop of the same instruction as its throughput */
+    bool (*recognises)(Span text); /* for INPUT_TEXT */
+    bool (*read)(Import *import, Error *error);
+    /* For a format whose rows come with their forms and sources; it fills `counts` itself. Else NULL. */
+    bool (*save)(Import *import, Store *store, Error *error);
+};
+
+/* Appends a row with no figures. The pointer holds until the next row; NULL on failure. */
+ImportRow *import_add_row(Import *import, size_t line, Span label, ImportCore *core, Error *error);
+
+/* `reason` must live as long as the import. */
+void row_skip(ImportRow *row, const char *reason);
+void row_leave_unmatched(ImportRow *row, const char *reason);
+
+/* Each leaves an impossible figure out, counts it, says so in the row's note and gives false. */
+bool row_set_latency(Import *import, ImportRow *row, double cycles);
+bool row_set_rthroughput(Import *import, ImportRow *row, double cycles);
+/* Also raises the row's latency to `max`. A path with the ends of an earlier one widens that one. */
+bool row_add_path(Import *import, ImportRow *row, PathEnd from, PathEnd to, double min, double max);
+/* A time per link of a dependent chain. Under one cycle it only shows how fast the links were issued. */
+bool row_set_chain(Import *import, ImportRow *row, double cycles);
+bool row_refuse(Import *import, ImportRow *row, const char *figure, double value);
+
+void row_add_note(Import *import, ImportRow *row, const char *note);
+
+static inline PathEnd path_operand(size_t index) {
+    return (PathEnd){(int)index, NULL};
+}
+static inline PathEnd path_named(const char *name) {
+    return (PathEnd){NO_OPERAND, name};
+}
+static inline PathEnd path_unknown(void) {
+    return path_named(NULL);
+}
+
+/* A number with a decimal point or comma. "nan" and "inf" are numbers here, so that they can be refused. */
+bool import_parse_number(Span text, double *value);
+
+/* Sets an input error that begins with the file and the line. */
+void import_set_error(const Import *import, size_t line, Error *error, const char *format, ...)
+    PRINTF_LIKE(4);
+#define FAIL_AT(import, line, error, ...)                                                                    \
+    (import_set_error((import), (line), (error), __VA_ARGS__), error_failure())
+
+/* The core of a row: `stated` where the file names one, else the option's. `isa` may be NULL. */
+ImportCore *import_choose_core(Import *import, const char *stated, const Isa *isa, Error *error);
+
+/* For the summary of a format that needs no matching. The name must live as long as the import. */
+bool import_list_core(Import *import, const ImportCore *core, Error *error);
+
+/* Adds a source for rows that perfdb itself once wrote out, and gives its index. Strings are copied. */
+bool import_add_copied_source(Import *import, const Source *original, size_t *index, Error *error);
+
+#endif

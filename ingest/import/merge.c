@@ -1,0 +1,90 @@
+/* A file may measure one form several ways. The row nearest to the ordinary case is kept, and its note tells
+ * of the others where they differ. */
+#include "ingest/import/steps.h"
+
+#include "base/text.h"
+
+static bool is_nearer(const ImportRow *row, const ImportRow *kept) {
+    if (row->complements != kept->complements)
+        return kept->complements;
+    return row->is_alias != kept->is_alias ? kept->is_alias : row->distance < kept->distance;
+}
+
+static bool differs(double left, double right) {
+    return fabs(left - right) > 0.1 * fmax(left, right) + 0.02;
+}
+
+static void note_difference(Import *import, ImportRow *kept, const ImportRow *other) {
+    if (!differs(kept->cost.latency, other->cost.latency) &&
+        !differs(kept->cost.rthroughput, other->cost.rthroughput))
+        return;
+    Buffer note = {0};
+    buffer_format(&note, "%s: ", other->label);
+    text_add_figure(&note, other->cost.latency);
+    buffer_add_text(&note, " / ");
+    text_add_figure(&note, other->cost.rthroughput);
+    row_add_note(import, kept, arena_copy(&import->arena, buffer_span(&note)));
+    import->arena.failed |= note.failed;
+    buffer_release(&note);
+}
+
+static void complement(Import *import, ImportRow *kept, const ImportRow *other) {
+    for (const ImportPath *path = other->paths; path; path = path->next)
+        row_add_path(import, kept, path->from, path->to, path->min, path->max);
+    Cost *const cost = &kept->cost;
+    cost->latency = fmax(cost->latency, other->cost.latency);
+    cost->rthroughput = isnan(cost->rthroughput) ? other->cost.rthroughput : cost->rthroughput;
+    cost->uops = isnan(cost->uops) ? other->cost.uops : cost->uops;
+    cost->ports = cost->ports ? cost->ports : other->cost.ports;
+    kept->same_registers |= other->same_registers;
+}
+
+/* Fills `groups` with each matched row's group, and `keepers` with each group's row. */
+static bool choose_keepers(const Import *import, size_t *groups, size_t *keepers) {
+    Map index = {0};
+    Buffer key = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < import->rows.count; i++) {
+        const ImportRow *const row = &import->rows.items[i];
+        if (row->outcome != ROW_MATCHED)
+            continue;
+        buffer_truncate(&key, 0);
+        buffer_format(&key, "%zu %d %s %s\n%s", row->source, (int)row->form.isa, row->core->name,
+                      row->form.opcode, row->form.variant);
+        if (!map_find(&index, buffer_span(&key), &groups[i])) {
+            groups[i] = keepers[i] = i;
+            ok = !key.failed && map_put(&index, buffer_span(&key), i);
+        } else if (is_nearer(row, &import->rows.items[keepers[groups[i]]])) {
+            keepers[groups[i]] = i;
+        }
+    }
+    map_release(&index);
+    buffer_release(&key);
+    return ok;
+}
+
+bool import_merge_rows(Import *import, Error *error) {
+    size_t *const groups = ARENA_NEW(&import->arena, size_t, import->rows.count + 1);
+    size_t *const keepers = ARENA_NEW(&import->arena, size_t, import->rows.count + 1);
+    if (!groups || !keepers || !choose_keepers(import, groups, keepers))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < import->rows.count; i++) {
+        ImportRow *const row = &import->rows.items[i];
+        ImportRow *const kept = &import->rows.items[keepers[groups[i]]];
+        row->is_kept = row->outcome == ROW_MATCHED && row == kept;
+        if (row->outcome != ROW_MATCHED || row->is_kept)
+            continue;
+        if (row->complements)
+            complement(import, kept, row);
+        else
+            note_difference(import, kept, row);
+        row->reason = arena_format(
+            &import->arena, row->complements ? "it adds to line %zu" : "line %zu gives this form's figures",
+            kept->line);
+    }
+    ARRAY_EACH (ImportRow, row, &import->rows) {
+        if (row->is_kept && row->paths)
+            row_finish_paths(import, row);
+    }
+    return true;
+}

@@ -1,0 +1,129 @@
+/* Fills rows, and keeps impossible figures out of them. */
+#include "ingest/import/importer.h"
+
+#include "base/interrupt.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_ROWS = 2000000, MAX_LABEL = 300, NUMBER_SIZE = 48 };
+
+/* Writing back and flushing all caches takes millions of cycles; nothing takes this long. */
+static const double most_cycles = 1e9;
+
+ImportRow *import_add_row(Import *import, size_t line, Span label, ImportCore *core, Error *error) {
+    if (!interrupt_check(error))
+        return NULL;
+    if (import->rows.count == MAX_ROWS) {
+        import_set_error(import, line, error, "a file may have %d rows at most. Split it", MAX_ROWS);
+        return NULL;
+    }
+    const ImportRow row = {.line = line,
+                           .label = arena_copy(&import->arena, span_before(label, MAX_LABEL)),
+                           .core = core,
+                           .cost = cost_unknown()};
+    if (ARRAY_PUSH(&import->rows, row))
+        return &import->rows.items[import->rows.count - 1];
+    (void)FAIL_MEMORY(error);
+    return NULL;
+}
+
+void row_skip(ImportRow *row, const char *reason) {
+    row->outcome = ROW_SKIPPED;
+    row->reason = reason;
+}
+
+void row_leave_unmatched(ImportRow *row, const char *reason) {
+    row->outcome = ROW_UNMATCHED;
+    row->reason = reason;
+}
+
+void row_add_note(Import *import, ImportRow *row, const char *note) {
+    enum { LONGEST_NOTE = 600 };
+    if (!row->note)
+        row->note = note;
+    else if (!strstr(row->note, note) && strlen(row->note) < LONGEST_NOTE)
+        row->note = arena_format(&import->arena, "%s; %s", row->note, note);
+}
+
+bool row_refuse(Import *import, ImportRow *row, const char *figure, double value) {
+    import->counts.refused++;
+    row->reason = arena_format(&import->arena, "refused an impossible %s of %g", figure, value);
+    row_add_note(import, row, row->reason);
+    return false;
+}
+
+static bool is_possible(double cycles) {
+    return cycles >= 0 && cycles < most_cycles;
+}
+
+bool row_set_latency(Import *import, ImportRow *row, double cycles) {
+    if (!is_possible(cycles))
+        return row_refuse(import, row, "latency", cycles);
+    row->cost.latency = fabs(cycles);
+    return true;
+}
+
+bool row_set_rthroughput(Import *import, ImportRow *row, double cycles) {
+    if (!is_possible(cycles) || cycles == 0)
+        return row_refuse(import, row, "throughput", cycles);
+    row->cost.rthroughput = cycles;
+    return true;
+}
+
+static bool same_end(PathEnd left, PathEnd right) {
+    return left.operand == right.operand && span_equal(span_of(left.name), span_of(right.name));
+}
+
+bool row_add_path(Import *import, ImportRow *row, PathEnd from, PathEnd to, double min, double max) {
+    enum { MAX_PATHS = 100 };
+    if (!is_possible(max) || (!isnan(min) && (!is_possible(min) || min > max)))
+        return row_refuse(import, row, "latency", is_possible(max) ? min : max);
+    row->cost.latency = fmax(row->cost.latency, max);
+    ImportPath **place = &row->paths;
+    for (size_t count = 0; *place; place = &(*place)->next) {
+        ImportPath *const path = *place;
+        if (++count == MAX_PATHS)
+            return true;
+        if (same_end(path->from, from) && same_end(path->to, to) && !isnan(path->min) && !isnan(min)) {
+            path->min = fmin(path->min, min);
+            path->max = fmax(path->max, max);
+            return true;
+        }
+    }
+    *place = ARENA_NEW(&import->arena, ImportPath, 1);
+    if (*place)
+        **place = (ImportPath){from, to, min, max, NULL};
+    return true;
+}
+
+bool row_set_chain(Import *import, ImportRow *row, double cycles) {
+    if (cycles > 0 && cycles < 0.9)
+        return row_add_path(import, row, path_unknown(), path_unknown(), NAN, cycles);
+    return row_set_latency(import, row, cycles);
+}
+
+bool import_parse_number(Span text, double *value) {
+    char digits[NUMBER_SIZE];
+    text = span_trim(text);
+    const bool has_minus_sign = span_consume(&text, "\u2212");
+    if (text.size == 0 || text.size >= sizeof digits || memchr(text.data, 'x', text.size))
+        return false;
+    memcpy(digits, text.data, text.size);
+    digits[text.size] = '\0';
+    char *const comma = strchr(digits, ',');
+    if (comma)
+        *comma = '.';
+    char *end = NULL;
+    *value = strtod(digits, &end) * (has_minus_sign ? -1 : 1);
+    return *end == '\0';
+}
+
+void import_set_error(const Import *import, size_t line, Error *error, const char *format, ...) {
+    char cause[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    error_set(error, ERROR_INPUT, "%s: line %zu: %s", import->path, line, cause);
+}

@@ -1,0 +1,25 @@
+/* The steps of import_join and import_save, in their order. Private to this folder. */
+#ifndef PERFDB_INGEST_IMPORT_STEPS_H
+#define PERFDB_INGEST_IMPORT_STEPS_H
+
+#include "ingest/import/importer.h"
+
+/* Gives each pending row its form, or a reason. */
+bool import_match_rows(Import *import, Error *error);
+
+/* Turns the operands of a matched row's paths into those of its form's line. `line` is the one that matched,
+ * or empty. */
+void row_bind_paths(Import *import, ImportRow *row, Span line);
+
+/* Keeps one row for each form, core and source. */
+bool import_merge_rows(Import *import, Error *error);
+
+/* Writes a kept row's paths into its cost, and notes a latency that is not an exact figure. */
+void row_finish_paths(Import *import, ImportRow *row);
+
+bool import_mark_suspects(Import *import, Error *error);
+
+/* Describes the file's own source, which is the first, and names those that were copied from it. */
+bool import_describe_sources(Import *import, Error *error);
+
+#endif

@@ -1,0 +1,55 @@
+#include "store/imports.h"
+
+#include "store/results.h"
+#include "store/sql.h"
+
+#include <string.h>
+
+bool store_forget_import(Store *store, const Source *file, Error *error) {
+    static const char find[] = "SELECT source_id FROM sources WHERE source_id = ?1 OR substr(source_id, 1, "
+                               "length(?1) + 1) = ?1 || '/'"
+                               " OR (checksum = ?2 AND json_valid(details)"
+                               "     AND (json_extract(details, '$.file') = json_extract(?3, '$.file')"
+                               "          OR json_extract(details, '$.core') = json_extract(?3, '$.core')))";
+    Arena arena = {0};
+    TextList ids = {0};
+    Cursor cursor = sql_query(
+        store, find, SQL_VALUES(sql_text(file->id), sql_text(file->checksum), sql_text(file->details)));
+    while (sql_next(&cursor))
+        arena.failed |= !ARRAY_PUSH(&ids, arena_copy(&arena, span_of(sql_text_at(&cursor, 0))));
+    bool ok = sql_finish(&cursor, error) && arena_check(&arena, error);
+    for (size_t i = 0; ok && i < ids.count; i++) {
+        const Source old = {.id = ids.items[i], .name = file->name};
+        ok = store_save_results(store, &(SourceRows){.source = &old}, error) &&
+             sql_run(store, "DELETE FROM sources WHERE source_id = ?", SQL_VALUES(sql_text(old.id)), error);
+    }
+    ARRAY_RELEASE(&ids);
+    arena_release(&arena);
+    return ok;
+}
+
+bool store_drop_empty_cores(Store *store, Error *error) {
+    return sql_script(store,
+                      "DELETE FROM cores WHERE id NOT IN (SELECT core FROM core_models)"
+                      " AND id NOT IN (SELECT core FROM kernel_results WHERE core IS NOT NULL)"
+                      " AND NOT EXISTS (SELECT 1 FROM result_keys WHERE core = cores.id)",
+                      error);
+}
+
+bool store_check_and_count(const Reader *reader, size_t *rows, Error *error) {
+    static const char count[] =
+        "SELECT (SELECT count(*) FROM result_keys) + (SELECT count(*) FROM kernel_results) +"
+        " (SELECT coalesce(sum(n), 0) FROM core_models JOIN"
+        "  (SELECT c.source, isa, count(*) AS n FROM catalogue c JOIN feature_classes f ON f.id = "
+        "feature_class"
+        "   GROUP BY 1, 2) USING (source) JOIN cores USING (isa) WHERE cores.id = core)";
+    int64_t is_sound = 0;
+    int64_t total = 0;
+    if (!sql_get_integer(reader->store, "SELECT quick_check = 'ok' FROM pragma_quick_check", SQL_NO_VALUES,
+                         &is_sound, error) ||
+        (!is_sound && !reader_fail(reader, "page", error)) ||
+        !sql_get_integer(reader->store, count, SQL_NO_VALUES, &total, error))
+        return false;
+    *rows = (size_t)total;
+    return true;
+}

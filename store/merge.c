@@ -1,0 +1,197 @@
+/* Merges another database. What a build wrote is copied table by table as the schema describes it, with keys
+ * translated through its REFERENCES clauses, so a new table needs no code here. */
+#include "store/imports.h"
+
+#include "base/buffer.h"
+#include "base/interrupt.h"
+#include "store/forms.h"
+#include "store/handle.h"
+#include "store/keys.h"
+#include "store/results.h"
+#include "store/sql.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_COLUMNS = 32, KEY_SIZE = 96 };
+
+typedef struct {
+    Store *store;
+    const Reader *other;
+    Map keys; /* from a table and the other's key to ours */
+    Arena arena;
+    Error *error;
+} Merge;
+
+typedef struct {
+    const char *name;
+    bool has_id;
+    size_t count;                     /* of its columns but `id` */
+    const char *parents[MAX_COLUMNS]; /* the table that each refers to, or NULL */
+    Buffer columns;
+    Buffer values;
+} Table;
+
+static Span key_of(char key[KEY_SIZE], const char *table, RowId id) {
+    const size_t size = strnlen(table, KEY_SIZE - sizeof id);
+    memcpy(key, &id, sizeof id);
+    memcpy(key + sizeof id, table, size);
+    return (Span){key, sizeof id + size};
+}
+
+static bool remember_key(Merge *merge, const char *table, RowId theirs, RowId ours) {
+    char key[KEY_SIZE];
+    return map_put(&merge->keys, key_of(key, table, theirs), (size_t)ours) || FAIL_MEMORY(merge->error);
+}
+
+static bool copy_forms(Merge *merge, Isa isa) {
+    FormList forms = {0};
+    bool ok = forms_find(merge->other, FORMS_BY_ISA, isa_name(isa), &merge->arena, &forms, merge->error);
+    for (size_t i = 0; ok && i < forms.count; i++) {
+        RowId id = 0;
+        ok = store_put_form(merge->store, &forms.items[i].form, &id, merge->error) &&
+             remember_key(merge, "form_keys", forms.items[i].id, id);
+    }
+    ARRAY_RELEASE(&forms);
+    return ok;
+}
+
+static bool copy_source(Merge *merge, const StoredSource *source) {
+    ResultSet set = {0};
+    RowId id = 0;
+    const bool ok = store_load_results(merge->other, source, &set, merge->error) &&
+                    store_save_results(merge->store,
+                                       &(SourceRows){&source->source, set.rows.items, set.rows.count,
+                                                     set.kernels.items, set.kernels.count},
+                                       merge->error) &&
+                    store_put_source(merge->store, &source->source, &id, merge->error) &&
+                    remember_key(merge, "sources", source->id, id);
+    result_set_release(&set);
+    return ok && interrupt_check(merge->error);
+}
+
+static bool copy_keys_and_results(Merge *merge) {
+    bool ok = true;
+    for (int isa = 0; ok && isa < ISA_COUNT; isa++)
+        ok = copy_forms(merge, (Isa)isa);
+    for (size_t i = 0; ok && i < merge->other->cores.count; i++) {
+        const StoredCore *const core = &merge->other->cores.items[i];
+        RowId id = 0;
+        ok = store_put_core(merge->store, core->isa, core->name, &id, merge->error) &&
+             remember_key(merge, "cores", core->id, id);
+    }
+    for (size_t i = 0; ok && i < merge->other->sources.count; i++)
+        ok = copy_source(merge, &merge->other->sources.items[i]);
+    return ok;
+}
+
+static bool describe_table(Merge *merge, Table *table) {
+    Cursor cursor =
+        sql_query(merge->store,
+                  "SELECT c.name, k.\"table\" FROM pragma_table_info(?1) c"
+                  " LEFT JOIN pragma_foreign_key_list(?1) k ON k.\"from\" = c.name ORDER BY c.cid",
+                  SQL_VALUES(sql_text(table->name)));
+    while (table->count < MAX_COLUMNS && sql_next(&cursor)) {
+        const char *const column = sql_text_at(&cursor, 0);
+        if (span_is(span_of(column), "id")) {
+            table->has_id = true;
+            continue;
+        }
+        table->parents[table->count++] = arena_copy_text(&merge->arena, sql_text_at(&cursor, 1));
+        buffer_separate(&table->columns, ", ");
+        buffer_format(&table->columns, "`%.*s`", SPAN_ARGS(span_of(column)));
+        buffer_separate(&table->values, ", ");
+        buffer_add_char(&table->values, '?');
+    }
+    return sql_finish(&cursor, merge->error) && buffer_check(&table->columns, merge->error) &&
+           buffer_check(&table->values, merge->error);
+}
+
+static bool read_value(Merge *merge, Cursor *cursor, int column, const char *parent, SqlValue *value) {
+    char key[KEY_SIZE];
+    size_t ours = 0;
+    const int type = sqlite3_column_type(cursor->statement, column);
+    if (type == SQLITE_NULL)
+        *value = sql_null();
+    else if (parent && !map_find(&merge->keys, key_of(key, parent, sql_integer_at(cursor, column)), &ours))
+        return reader_fail(merge->other, "reference to a missing row", merge->error);
+    else if (parent || type == SQLITE_INTEGER)
+        *value = sql_integer(parent ? (int64_t)ours : sql_integer_at(cursor, column));
+    else if (type == SQLITE_FLOAT)
+        *value = sql_real(sql_real_at(cursor, column));
+    else
+        *value = type == SQLITE_BLOB ? sql_blob(sql_blob_at(cursor, column))
+                                     : sql_text(sql_text_at(cursor, column));
+    return true;
+}
+
+/* A row with an id is shared by others, so an equal row that is already here stands for it. */
+static bool copy_rows(Merge *merge, const Table *table) {
+    Arena *const arena = &merge->arena;
+    const char *const columns = buffer_text(&table->columns);
+    const char *const marks = buffer_text(&table->values);
+    const char *const select =
+        arena_format(arena, "SELECT %s%s FROM `%s`", columns, table->has_id ? ", id" : "", table->name);
+    const char *const find =
+        arena_format(arena, "SELECT id FROM `%s` WHERE (%s) IS (%s)", table->name, columns, marks);
+    const char *const insert =
+        arena_format(arena, "%s INTO `%s` (%s) VALUES (%s)", table->has_id ? "INSERT" : "REPLACE",
+                     table->name, columns, marks);
+    if (!arena_check(arena, merge->error))
+        return false;
+    bool ok = true;
+    Cursor cursor = sql_query(merge->other->store, select, SQL_NO_VALUES);
+    while (ok && sql_next(&cursor)) {
+        SqlValue items[MAX_COLUMNS];
+        const SqlValues values = {items, table->count};
+        RowId id = 0;
+        for (size_t i = 0; ok && i < table->count; i++)
+            ok = read_value(merge, &cursor, (int)i, table->parents[i], &items[i]);
+        if (ok && table->has_id)
+            ok = sql_find_or_insert(merge->store, find, insert, values, &id, merge->error) &&
+                 remember_key(merge, table->name, sql_integer_at(&cursor, (int)table->count), id);
+        else if (ok)
+            ok = sql_run(merge->store, insert, values, merge->error) && interrupt_check(merge->error);
+    }
+    Error unused;
+    return sql_finish(&cursor, ok ? merge->error : &unused) && ok;
+}
+
+static bool copy_table(Merge *merge, const char *name) {
+    Table table = {.name = name};
+    bool ok = describe_table(merge, &table);
+    const char *const index = arena_format(&merge->arena, "CREATE INDEX rows_being_merged ON `%s` (%s)", name,
+                                           buffer_text(&table.columns));
+    ok = ok && (!table.has_id || sql_script(merge->store, index, merge->error)) && copy_rows(merge, &table) &&
+         (!table.has_id || sql_script(merge->store, "DROP INDEX rows_being_merged", merge->error));
+    buffer_release(&table.columns);
+    buffer_release(&table.values);
+    return ok;
+}
+
+/* The schema defines each table after those that it refers to. */
+static bool copy_built_tables(Merge *merge) {
+    TextList names = {0};
+    Cursor cursor = sql_query(
+        merge->store,
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT IN"
+        " ('sources', 'cores', 'form_lines', 'variants', 'form_keys', 'outcomes', 'result_keys',"
+        " 'kernel_results') ORDER BY rowid",
+        SQL_NO_VALUES);
+    while (sql_next(&cursor))
+        merge->arena.failed |=
+            !ARRAY_PUSH(&names, arena_copy(&merge->arena, span_of(sql_text_at(&cursor, 0))));
+    bool ok = sql_finish(&cursor, merge->error) && arena_check(&merge->arena, merge->error);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = copy_table(merge, names.items[i]);
+    ARRAY_RELEASE(&names);
+    return ok;
+}
+
+bool store_merge(Store *store, const Reader *other, Error *error) {
+    Merge merge = {.store = store, .other = other, .error = error};
+    const bool ok = copy_keys_and_results(&merge) && copy_built_tables(&merge);
+    map_release(&merge.keys);
+    arena_release(&merge.arena);
+    return ok;
+}
