@@ -28,6 +28,7 @@ typedef struct {
     const char *
         requires;          /* "" for the baseline */
     const char *probe;     /* a line that a core's assembler takes only if it has the class; NULL on x86 */
+    const char *opcode;    /* what the probe must assemble to */
     const char *extension; /* a RISC-V extension that the vector type needs besides; else NULL */
 } FeatureClass;
 

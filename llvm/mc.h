@@ -19,11 +19,15 @@ typedef struct {
 bool mc_assemble(const Llvm *llvm, const Target *target, const char *const *lines, size_t count, Arena *arena,
                  Assembled *results, Error *error);
 
+/* What a rejection says the line needs, borrowed from it; empty when it names nothing. Takes NULL. */
+Span mc_required_features(const char *rejection);
+
 /* Borrowed for the call. */
 typedef struct {
     Span opcode;
     Span line;
     Encoding encoding; /* as LLVM would encode it */
+    size_t run;        /* from mc_disassemble_code: the index of its run */
 } Decoded;
 
 /* The functions are called one at a time, and return false when memory ran out. */

@@ -82,3 +82,10 @@ bool mc_assemble(const Llvm *llvm, const Target *target, const char *const *line
     batch.call.usual_seconds = 0.3;
     return arena_check(arena, error) && batch_run(llvm, &batch, error);
 }
+
+Span mc_required_features(const char *rejection) {
+    Span features = span_of(rejection);
+    const bool is_named = span_consume(&features, "instruction requires the following: ") ||
+                          span_consume(&features, "instruction requires: ");
+    return is_named ? features : span_of("");
+}

@@ -49,6 +49,8 @@ static void write_bytes(const void *context, Range range, Buffer *input) {
     for (size_t i = range.first; i < range.end; i++) {
         add_item(disassembly, i, input);
         buffer_add_char(input, '\n');
+        if (disassembly->runs && i + 1 < range.end)
+            buffer_add_text(input, END_MARKS[disassembly->isa].bytes);
     }
     buffer_add_text(input, END_MARKS[disassembly->isa].bytes);
 }
@@ -69,15 +71,16 @@ static bool reached_end(Isa isa, Span printed) {
 }
 
 static ReadOutcome read_instructions(void *context, Range range, const ProcessResult *run) {
-    (void)range;
     const Disassembly *const disassembly = context;
     McOutput output = {.rest = buffer_span(&run->output), .isa = disassembly->isa};
     if (!reached_end(disassembly->isa, output.rest))
         return READ_BROKEN;
     Decoded decoded;
-    while (mc_output_next(&output, &decoded) != MC_END) {
-        if (decoded.opcode.size && !is_end_mark(disassembly->isa, &decoded) &&
-            !disassembly->decoder->take(disassembly->decoder->context, &decoded))
+    for (size_t item = range.first; mc_output_next(&output, &decoded) != MC_END;) {
+        decoded.run = item;
+        if (is_end_mark(disassembly->isa, &decoded))
+            item += disassembly->runs != NULL;
+        else if (item < range.end && !disassembly->decoder->take(disassembly->decoder->context, &decoded))
             return READ_OUT_OF_MEMORY;
     }
     return READ_DONE;

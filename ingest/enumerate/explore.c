@@ -1,0 +1,128 @@
+#include "ingest/enumerate/enumeration.h"
+#include "isa/variant.h"
+#include "llvm/mc.h"
+
+#include <stdio.h>
+
+/* A register fewer weighs more than anything else that makes a line awkward. */
+enum { PER_REGISTER = 1 << 16, PER_ODDITY = 1 << 12, PER_OPERAND = 1 << 8 };
+
+typedef struct {
+    Enumeration *enumeration;
+    ARRAY(size_t) pending; /* samples whose neighbours are still to be tried */
+    Buffer key;
+} Exploration;
+
+static int awkwardness_of(const Instruction *line) {
+    int score = MAX_REGISTERS * PER_REGISTER + (int)line->operand_count * PER_OPERAND + (int)line->text.size;
+    for (size_t i = 0; i < line->register_count; i++) {
+        const Register *const reg = &line->registers[i];
+        if (reg->is_zero || reg->is_stack_pointer || reg->is_high_byte || reg->place == PLACE_SEGMENT ||
+            (reg->place == PLACE_INDEX && line->isa == ISA_X86_64))
+            score += PER_ODDITY;
+        else if (first_mention(line, i) == i)
+            score -= PER_REGISTER;
+    }
+    /* AArch64's conditions that always hold; x86's prefixes that change nothing. */
+    if (span_ends(line->text, " al") || span_ends(line->text, " nv") || line->prefixes & PREFIX_OTHER)
+        score += PER_ODDITY;
+    /* Without its "c.", a RISC-V line is compressed only on some cores. */
+    return span_starts(line->text, "c.") ? score - MAX_REGISTERS * PER_REGISTER : score;
+}
+
+static bool is_better(const Sample *offered, const Sample *held) {
+    return offered->awkwardness != held->awkwardness
+               ? offered->awkwardness < held->awkwardness
+               : encoding_compare(&offered->encoding, &held->encoding) < 0;
+}
+
+/* Keeps the best sample of each kind, so the order in which they arrive does not matter. */
+static bool take_sample(void *context, const Decoded *decoded) {
+    Exploration *const exploration = context;
+    Enumeration *const enumeration = exploration->enumeration;
+    Catalogue *const catalogue = enumeration->catalogue;
+    Instruction line;
+    if (!instruction_parse(catalogue->target.isa, SYNTAX_DEFAULT, decoded->line, &line))
+        return true;
+    Sample sample = {.variant = variant_of(decoded->opcode, &line),
+                     .encoding = decoded->encoding,
+                     .awkwardness = awkwardness_of(&line)};
+    Buffer *const key = &exploration->key;
+    buffer_truncate(key, 0);
+    const Span parts[] = {
+        decoded->opcode, span_of(sample.variant), span_of(line.mnemonic), {line.pattern, line.pattern_size}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        buffer_add(key, parts[i]);
+        buffer_add_char(key, ' ');
+    }
+    size_t index = catalogue->samples.count;
+    if (!map_find(&enumeration->sample_index, buffer_span(key), &index)) {
+        sample.opcode = arena_copy(&catalogue->arena, decoded->opcode);
+        sample.line = arena_copy(&catalogue->arena, decoded->line);
+        return !key->failed && ARRAY_PUSH(&catalogue->samples, sample) &&
+               ARRAY_PUSH(&exploration->pending, index) &&
+               map_put(&enumeration->sample_index, buffer_span(key), index) &&
+               map_put(&enumeration->decoded_opcodes, decoded->opcode, 0) && !catalogue->arena.failed;
+    }
+    Sample *const held = &catalogue->samples.items[index];
+    if (!is_better(&sample, held))
+        return true;
+    /* One more distinct register may be a step towards another. */
+    const bool has_more_registers = sample.awkwardness / PER_REGISTER < held->awkwardness / PER_REGISTER;
+    sample.opcode = held->opcode;
+    sample.line = arena_copy(&catalogue->arena, decoded->line);
+    *held = sample;
+    return (!has_more_registers || ARRAY_PUSH(&exploration->pending, index)) && !catalogue->arena.failed;
+}
+
+bool omit_bytes(void *context, Span bytes, const char *reason) {
+    Catalogue *const catalogue = (*(Enumeration **)context)->catalogue;
+    const Omission omission = {arena_copy(&catalogue->arena, bytes),
+                               arena_copy_text(&catalogue->arena, reason), true};
+    return ARRAY_PUSH(&catalogue->omissions, omission) && !catalogue->arena.failed;
+}
+
+static int compare_encodings(const void *left, const void *right) {
+    return encoding_compare(left, right);
+}
+
+static void drop_repeats(Encodings *encodings) {
+    ARRAY_SORT(encodings, compare_encodings);
+    size_t kept = 0;
+    ARRAY_EACH (const Encoding, encoding, encodings) {
+        if (kept == 0 || encoding_compare(encoding, &encodings->items[kept - 1]) != 0)
+            encodings->items[kept++] = *encoding;
+    }
+    encodings->count = kept;
+}
+
+static bool add_pending_neighbours(Exploration *exploration, Encodings *encodings, Error *error) {
+    const Enumeration *const enumeration = exploration->enumeration;
+    ARRAY_EACH (const size_t, index, &exploration->pending) {
+        const Sample *const sample = &enumeration->catalogue->samples.items[*index];
+        Instruction line;
+        if (instruction_parse(enumeration->catalogue->target.isa, SYNTAX_DEFAULT, span_of(sample->line),
+                              &line) &&
+            !enumeration->recipe->add_neighbours(sample, &line, encodings))
+            return FAIL_MEMORY(error);
+    }
+    exploration->pending.count = 0;
+    drop_repeats(encodings);
+    return true;
+}
+
+bool explore(Enumeration *enumeration, const Target *decoder, Encodings *seeds, Error *error) {
+    Exploration exploration = {.enumeration = enumeration};
+    bool explored = true;
+    for (size_t round = 1; explored && seeds->count; round++) {
+        char stage[48];
+        snprintf(stage, sizeof stage, "Enumerating %s, round %zu", isa_name(decoder->isa), round);
+        explored = mc_disassemble(enumeration->llvm, decoder, seeds->items, seeds->count,
+                                  &(Decoder){take_sample, omit_bytes, &exploration, stage}, error);
+        seeds->count = 0;
+        explored = explored && add_pending_neighbours(&exploration, seeds, error);
+    }
+    ARRAY_RELEASE(&exploration.pending);
+    buffer_release(&exploration.key);
+    return explored;
+}

@@ -1,0 +1,169 @@
+#include "ingest/enumerate/enumeration.h"
+#include "llvm/mc.h"
+
+typedef struct {
+    size_t run;
+    const char *opcode;
+    Encoding encoding;
+} Step;
+
+/* llvm-exegesis picks registers at random, so its bytes are worn down to the least that keep the opcode. */
+typedef struct {
+    Encoding least;
+    Encoding common; /* the bits that every success so far had */
+    bool has_moved;
+} Descent;
+
+typedef struct {
+    Enumeration *enumeration;
+    ARRAY(ExegesisOpcode) opcodes;
+    TextList runs;     /* a snippet for each of them */
+    ARRAY(Step) steps; /* the snippets' instructions; those of one run stand together */
+    ARRAY(Descent) descents;
+    Map descent_index; /* by opcode */
+} Missing;
+
+static bool is_wanted(Missing *missing, const ExegesisOpcode *opcode) {
+    Enumeration *const enumeration = missing->enumeration;
+    if (opcode->refusal || map_find(&enumeration->decoded_opcodes, span_of(opcode->name), NULL))
+        return false;
+    Buffer guess = {0};
+    const char *token = NULL;
+    enumeration->recipe->guess_opcode(span_of(opcode->name), &guess, &enumeration->listed_arena, &token);
+    const bool is_alias = map_find(&enumeration->decoded_opcodes, buffer_span(&guess), NULL);
+    buffer_release(&guess);
+    return !is_alias && !span_starts(span_of(opcode->name), "Pseudo");
+}
+
+static bool take_step(void *context, const Decoded *decoded) {
+    Missing *const missing = context;
+    Arena *const arena = &missing->enumeration->catalogue->arena;
+    return span_ends(decoded->opcode, "_PREFIX") ||
+           (ARRAY_PUSH(&missing->steps,
+                       (Step){decoded->run, arena_copy(arena, decoded->opcode), decoded->encoding}) &&
+            !arena->failed);
+}
+
+/* The last instruction that repeats as the body must. */
+static const Step *find_body(const Step *steps, size_t count, size_t body_size) {
+    size_t repeats = 0;
+    for (size_t i = count; body_size && i-- > body_size;) {
+        repeats = encoding_compare(&steps[i].encoding, &steps[i - body_size].encoding) == 0 ? repeats + 1 : 0;
+        if (repeats == (SNIPPET_REPEATS - 1) * body_size)
+            return &steps[i - body_size];
+    }
+    return NULL;
+}
+
+static bool take_body(Missing *missing, const ExegesisOpcode *opcode, const Step *body) {
+    Enumeration *const enumeration = missing->enumeration;
+    const Span name = span_of(body->opcode);
+    if (!span_is(name, opcode->name) &&
+        !ARRAY_PUSH(&enumeration->fates, (Fate){opcode->name, .twin = body->opcode}))
+        return false;
+    if (map_find(&enumeration->decoded_opcodes, name, NULL) || map_find(&missing->descent_index, name, NULL))
+        return true;
+    return map_put(&missing->descent_index, name, missing->descents.count) &&
+           ARRAY_PUSH(&missing->descents, (Descent){body->encoding, body->encoding, true});
+}
+
+static bool find_bodies(Missing *missing, Error *error) {
+    const Step *const steps = missing->steps.items;
+    for (size_t first = 0, end = 0; first < missing->steps.count; first = end) {
+        while (end < missing->steps.count && steps[end].run == steps[first].run)
+            end++;
+        const ExegesisOpcode *const opcode = &missing->opcodes.items[steps[first].run];
+        const Step *const body = find_body(&steps[first], end - first, opcode->body_size);
+        if (body && !take_body(missing, opcode, body))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+static bool is_less(const Encoding *left, const Encoding *right) {
+    for (size_t i = left->size; left->size == right->size && i-- > 0;) {
+        if (left->bytes[i] != right->bytes[i])
+            return left->bytes[i] < right->bytes[i];
+    }
+    return left->size < right->size;
+}
+
+static bool take_descent(void *context, const Decoded *decoded) {
+    const Missing *const missing = context;
+    size_t index = 0;
+    if (!map_find(&missing->descent_index, decoded->opcode, &index))
+        return true;
+    Descent *const descent = &missing->descents.items[index];
+    for (size_t i = 0; i < MAX_ENCODING_SIZE; i++)
+        descent->common.bytes[i] &= decoded->encoding.bytes[i];
+    if (is_less(&decoded->encoding, &descent->least)) {
+        descent->least = decoded->encoding;
+        descent->has_moved = true;
+    }
+    return true;
+}
+
+static bool add_lesser(const Descent *descent, Encodings *encodings) {
+    bool added = ARRAY_PUSH(encodings, descent->common);
+    for (unsigned bit = 0; added && bit < 8U * descent->least.size; bit++) {
+        Encoding lesser = descent->least;
+        lesser.bytes[bit / 8] &= (uint8_t)~(1U << bit % 8);
+        added = encoding_compare(&lesser, &descent->least) == 0 || ARRAY_PUSH(encodings, lesser);
+    }
+    return added;
+}
+
+static bool descend(Missing *missing, Encodings *encodings, Error *error) {
+    const Enumeration *const enumeration = missing->enumeration;
+    do {
+        encodings->count = 0;
+        ARRAY_EACH (Descent, descent, &missing->descents) {
+            if (descent->has_moved && !add_lesser(descent, encodings))
+                return FAIL_MEMORY(error);
+            descent->has_moved = false;
+        }
+        if (!mc_disassemble(enumeration->llvm, &enumeration->targets.decoders[0], encodings->items,
+                            encodings->count, &(Decoder){take_descent, omit_bytes, missing, NULL}, error))
+            return false;
+    } while (encodings->count);
+    ARRAY_EACH (const Descent, descent, &missing->descents) {
+        if (!ARRAY_PUSH(encodings, descent->least))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+static bool get_snippets(Missing *missing, Error *error) {
+    Enumeration *const enumeration = missing->enumeration;
+    ARRAY_EACH (const ExegesisOpcode, opcode, &enumeration->listed.opcodes) {
+        if (is_wanted(missing, opcode) && !ARRAY_PUSH(&missing->opcodes, *opcode))
+            return FAIL_MEMORY(error);
+    }
+    if (!exegesis_assemble(enumeration->llvm, &enumeration->targets.everything, missing->opcodes.items,
+                           missing->opcodes.count, &enumeration->listed_arena, error))
+        return false;
+    ARRAY_EACH (const ExegesisOpcode, opcode, &missing->opcodes) {
+        if (!ARRAY_PUSH(&missing->runs, opcode->snippet ? opcode->snippet : "") ||
+            (opcode->crash && !ARRAY_PUSH(&enumeration->fates, (Fate){opcode->name, .crash = opcode->crash})))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+bool explore_missing(Enumeration *enumeration, Error *error) {
+    const Target *const decoder = &enumeration->targets.decoders[0];
+    Missing missing = {.enumeration = enumeration};
+    Encodings seeds = {0};
+    const bool explored = get_snippets(&missing, error) &&
+                          mc_disassemble_code(enumeration->llvm, decoder, &missing.runs,
+                                              &(Decoder){take_step, omit_bytes, &missing, NULL}, error) &&
+                          find_bodies(&missing, error) && descend(&missing, &seeds, error) &&
+                          explore(enumeration, decoder, &seeds, error);
+    ARRAY_RELEASE(&seeds);
+    ARRAY_RELEASE(&missing.opcodes);
+    ARRAY_RELEASE(&missing.runs);
+    ARRAY_RELEASE(&missing.steps);
+    ARRAY_RELEASE(&missing.descents);
+    map_release(&missing.descent_index);
+    return explored;
+}

@@ -1,0 +1,118 @@
+#include "base/text.h"
+#include "ingest/enumerate/x86_bytes.h"
+
+static bool choose_targets(const TextList *features, Arena *arena, Targets *targets) {
+    (void)features;
+    (void)arena;
+    /* The tools take every x86 instruction whatever the CPU. */
+    *targets = (Targets){.everything = {ISA_X86_64, "skylake", NULL, NULL}, .decoder_count = 1};
+    targets->decoders[0] = targets->everything;
+    return true;
+}
+
+/* The destination gets the first register. General ones avoid those that instructions use unasked. The other
+ * scheme's vectors exist only in EVEX. */
+static void choose_registers(const Instruction *line, RegisterScheme scheme, uint8_t numbers[MAX_REGISTERS]) {
+    enum { RBX = 3, RSI = 6, RDI = 7, R8 = 8, R9 = 9, R10 = 10, FIRST_EVEX_VECTOR = 16, FIRST_MASK = 2 };
+    static const uint8_t general[] = {RBX, RSI, R8, R9};
+    size_t used[REGISTER_SPECIAL + 1] = {0};
+    for (size_t i = line->register_count; i-- > 0;) {
+        const Register *const reg = &line->registers[i];
+        size_t tied = line->register_count - 1;
+        while (!register_same(&line->registers[tied], reg))
+            tied--;
+        if (reg->place == PLACE_MASK)
+            numbers[i] = 1;
+        else if (reg->file == REGISTER_GENERAL && reg->place != PLACE_OPERAND)
+            numbers[i] = reg->place == PLACE_BASE ? RDI : reg->is_zero ? reg->number : R10;
+        else if (tied > i && line->registers[tied].place == PLACE_OPERAND)
+            numbers[i] = numbers[tied];
+        else if (reg->file == REGISTER_GENERAL && !reg->is_high_byte)
+            numbers[i] = general[used[reg->file]++ % COUNT_OF(general)];
+        else if (reg->file == REGISTER_VECTOR)
+            numbers[i] = (uint8_t)(used[reg->file]++ + (scheme == REGISTERS_OTHER ? FIRST_EVEX_VECTOR : 0));
+        else if (reg->file == REGISTER_MASK)
+            numbers[i] = (uint8_t)(used[reg->file]++ + FIRST_MASK);
+        else if (reg->file == REGISTER_MMX || reg->file == REGISTER_TILE)
+            numbers[i] = (uint8_t)used[reg->file]++;
+    }
+}
+
+static const struct {
+    const char *variant;
+    const char *prefix;
+    const char *opcodes;
+} PREFIXED[] = {
+    {"lock", "lock",
+     "AD[CD][1368]m[ir] AD[CD][136]?m[ir] AD[CD]??mi8 AD[CD]64mi32 S[UB]B8m[ir] S[UB]B??m[ir] S[UB]B??mi8 "
+     "S[UB]B64mi32 "
+     "AND8m[ir] AND??m[ir] AND??mi8 AND64mi32 OR8m[ir] OR??m[ir] OR??mi8 OR64mi32 XOR8m[ir] XOR??m[ir] "
+     "XOR??mi8 XOR64mi32 "
+     "[ID][NE]C8m [ID][NE]C??m N[EO][GT]8m N[EO][GT]??m BT[CRS]??mr BT[CRS]??mi8 XADD*rm XCHG*rm CMPXCHG*rm "
+     "CMPXCHG*B"},
+    {"rep", "rep", "MOVS[BWLQ] STOS[BWLQ] LODS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] INS[BWL] OUTS[BWL]"},
+};
+
+static bool add_forms(const CatalogueForm *base, Catalogue *catalogue) {
+    const Span variant = span_of(base->form.variant);
+    if (span_is(variant, "lock") || span_is(variant, "rep"))
+        return true;
+    bool added = ARRAY_PUSH(&catalogue->forms, *base);
+    for (size_t i = 0; added && !variant.size && i < COUNT_OF(PREFIXED); i++) {
+        if (!text_matches_any(span_of(PREFIXED[i].opcodes), span_of(base->form.opcode)))
+            continue;
+        CatalogueForm form = *base;
+        form.form.variant = PREFIXED[i].variant;
+        form.form.assembly =
+            arena_format(&catalogue->arena, "%s %s", PREFIXED[i].prefix, base->form.assembly);
+        added = ARRAY_PUSH(&catalogue->forms, form);
+    }
+    return added;
+}
+
+static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **variant_token) {
+    (void)arena;
+    if (span_consume(&name, "LOCK_") || (span_starts(name, "LCMPXCHG") && span_consume(&name, "L")) ||
+        (span_starts(name, "LXADD") && span_consume(&name, "L"))) {
+        *variant_token = "lock";
+        buffer_format(opcode, "%.*s%s", SPAN_ARGS(name),
+                      text_matches_any(span_of("*G8 *D8 *16 *32 *64"), name) ? "rm" : "");
+    } else if (span_ends(name, "_alt")) {
+        buffer_add(opcode, span_before(name, span_find(name, "_alt")));
+    } else {
+        buffer_format(opcode, "%.*s_Int", SPAN_ARGS(name));
+    }
+}
+
+static const char *const PREFERRED_LINES[] = {"jne target",
+                                              "{disp32} jne target",
+                                              "jmp target",
+                                              "{disp32} jmp target",
+                                              "callq target",
+                                              "setne %bl",
+                                              "cmovnew %si, %bx",
+                                              "cmovnel %esi, %ebx",
+                                              "cmovneq %rsi, %rbx",
+                                              "nop",
+                                              "nopl (%rdi)",
+                                              "nopw (%rdi)",
+                                              NULL};
+
+static const Rewrite REWRITES[] = {
+    {REGISTERS_USUAL, "3", NULL},        {REGISTERS_OTHER, "3", NULL},
+    {REGISTERS_USUAL, "1000", NULL},     {REGISTERS_USUAL, "3", "{evex}"},
+    {REGISTERS_USUAL, "1000", "{evex}"}, {REGISTERS_USUAL, "3", "{vex}"},
+    {REGISTERS_USUAL, NULL, NULL},       {REGISTERS_AS_FOUND, "3", NULL},
+    {REGISTERS_AS_FOUND, "1000", NULL},  {REGISTERS_AS_FOUND, NULL, "{evex}"},
+    {REGISTERS_AS_FOUND, NULL, NULL},
+};
+
+const Recipe X86_RECIPE = {.choose_targets = choose_targets,
+                           .add_seeds = x86_add_seeds,
+                           .add_neighbours = x86_add_neighbours,
+                           .preferred_lines = PREFERRED_LINES,
+                           .rewrites = REWRITES,
+                           .rewrite_count = COUNT_OF(REWRITES),
+                           .choose_registers = choose_registers,
+                           .add_forms = add_forms,
+                           .guess_opcode = guess_opcode};
