@@ -104,14 +104,13 @@ CREATE TABLE opcode_aliases (
     PRIMARY KEY (name, isa)
 ) WITHOUT ROWID;
 
--- What each opcode reads and writes. An alias that leaves operands out, such as cmp, has a row of its own.
+-- What each opcode reads and writes. A masked RISC-V vector instruction has a row of its own.
 CREATE TABLE operand_roles (
     opcode TEXT NOT NULL,
     isa TEXT NOT NULL,
     slots INTEGER NOT NULL, -- how many operands are a register, a list or an address
-    alias TEXT NOT NULL,    -- the alias's mnemonic, or ''
     roles TEXT NOT NULL,    -- r, w, rw or - for each slot, then the rest by name: 'r rw flags:w rax:rw'
-    PRIMARY KEY (opcode, isa, slots, alias)
+    PRIMARY KEY (opcode, isa, slots)
 ) WITHOUT ROWID;
 
 -- The opcode that the assembler gives each shape of line. isa/shape.h and isa/layout.h define the notation.

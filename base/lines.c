@@ -45,10 +45,14 @@ static bool check_is_text(const Lines *lines, size_t from, Error *error) {
 
 bool lines_open(Lines *lines, const char *path, size_t limit, Error *error) {
     bool is_input = strcmp(path, "-") == 0;
-    *lines = (Lines){.name = is_input ? "standard input" : path, .limit = limit};
-    lines->descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (lines->descriptor < 0)
-        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    int descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    return lines_open_descriptor(lines, descriptor, is_input ? "standard input" : path, limit, error);
+}
+
+bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_t limit, Error *error) {
+    *lines = (Lines){.name = name, .limit = limit, .descriptor = descriptor};
+    if (descriptor < 0)
+        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", name, strerror(errno));
     while (lines->descriptor >= 0 && lines->pending.size < MARK_SIZE)
         if (!read_chunk(lines, error))
             return false;

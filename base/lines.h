@@ -19,6 +19,8 @@ typedef struct {
 
 /* "-" is standard input. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8. */
 bool lines_open(Lines *lines, const char *path, size_t limit, Error *error);
+/* Takes over what open or dup just returned, and reports their failure. */
+bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_t limit, Error *error);
 bool lines_open_text(Lines *lines, Span text, const char *name, size_t limit, Error *error);
 
 /* The next line, borrowed until the next call, without its LF, CRLF or CR and without a terminal's colour

@@ -53,6 +53,13 @@ Listing *listing_open(const char *path, Isa isa, Error *error) {
     return close_unless(listing && lines_open(&listing->lines, path, LISTING_LINE_LIMIT, error), listing);
 }
 
+Listing *listing_open_descriptor(int descriptor, const char *name, Isa isa, Error *error) {
+    Listing *listing = listing_new(isa, error);
+    return close_unless(
+        listing && lines_open_descriptor(&listing->lines, descriptor, name, LISTING_LINE_LIMIT, error),
+        listing);
+}
+
 Listing *listing_open_text(Span text, const char *name, Isa isa, Error *error) {
     Listing *listing = listing_new(isa, error);
     return close_unless(listing && lines_open_text(&listing->lines, text, name, LISTING_LINE_LIMIT, error),

@@ -45,6 +45,8 @@ typedef struct Listing Listing;
 
 /* "-" is standard input. The ISA decides what a comment is. The caller calls listing_close. */
 Listing *listing_open(const char *path, Isa isa, Error *error);
+/* The same for an open file, which it takes over. */
+Listing *listing_open_descriptor(int descriptor, const char *name, Isa isa, Error *error);
 /* The same for a copy of `text`, which messages call `name`. */
 Listing *listing_open_text(Span text, const char *name, Isa isa, Error *error);
 

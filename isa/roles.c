@@ -41,6 +41,21 @@ Access roles_of_operand(const Roles *roles, const Instruction *line, size_t oper
     return line->operands[operand].kind == OPERAND_MEMORY ? ACCESS_READ : ACCESS_NONE;
 }
 
+Access roles_of_register(const Roles *roles, const Instruction *line, const Register *reg) {
+    if (has_operand_role(line, reg))
+        return roles_of_operand(roles, line, reg->operand);
+    for (size_t i = 0; i < line->register_count; i++)
+        if (line->registers[i].place == reg->place)
+            return roles->registers[i];
+    return ACCESS_READ;
+}
+
+size_t roles_path_end(const Instruction *line, const Register *reg) {
+    if (is_attached_mask(line, reg))
+        return PATH_END_MASK;
+    return line->operands[reg->operand].kind == OPERAND_MEMORY ? PATH_END_ADDRESS : reg->operand;
+}
+
 size_t roles_slot_count(const Instruction *line) {
     size_t count = 0;
     for (size_t i = 0; i < line->operand_count; i++)

@@ -33,6 +33,15 @@ bool roles_add_implicit(Roles *roles, Isa isa, Span name, Access access);
 /* How an operand's register or list is used; for an address, its base. */
 Access roles_of_operand(const Roles *roles, const Instruction *line, size_t operand);
 
+/* How a register is used that stands at `reg->operand` and `reg->place` of a line like this one. */
+Access roles_of_register(const Roles *roles, const Instruction *line, const Register *reg);
+
+/* The ends of a latency path: an operand's index, one of these, or PATH_END_REGISTER plus a register_id. */
+enum { PATH_END_ADDRESS = MAX_OPERANDS, PATH_END_MASK, PATH_END_FLAGS, PATH_END_REGISTER };
+
+/* The end that a register at `reg->operand` and `reg->place` belongs to. */
+size_t roles_path_end(const Instruction *line, const Register *reg);
+
 /* The number of operands that are a register, a list or an address. Roles carry over between the lines of an
  * opcode that agree in it, whatever their immediates and the parts of their addresses. */
 size_t roles_slot_count(const Instruction *line);

@@ -222,14 +222,35 @@ static const char *clean_json(Report *report, const char *json) {
     return buffer_text(&report->scratch);
 }
 
-void report_json(Report *report, const char *json) {
-    if (!open_cell(report))
-        return;
-    const char *const clean = json ? clean_json(report, json) : NULL;
-    if (clean && report->format == FORMAT_JSON)
-        buffer_add_text(&report->output, clean);
+static void add_json(Report *report, const char *json) {
+    if (json && report->format == FORMAT_JSON)
+        buffer_add_text(&report->output, json);
     else
-        add_text(report, clean);
+        add_text(report, json);
+}
+
+void report_json(Report *report, const char *json) {
+    if (open_cell(report))
+        add_json(report, json ? clean_json(report, json) : NULL);
+}
+
+void report_own_json(Report *report, const char *json) {
+    if (open_cell(report))
+        add_json(report, json);
+}
+
+ReportMark report_mark(const Report *report) {
+    return (ReportMark){report->next_field, report->output.size};
+}
+
+ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena) {
+    return (ReportCells){report->next_field - mark.field,
+                         span_of(arena_copy(arena, span_from(buffer_span(&report->output), mark.offset)))};
+}
+
+void report_repeat(Report *report, ReportCells cells) {
+    report->next_field += cells.count;
+    buffer_add(&report->output, cells.text);
 }
 
 static void write_output(Report *report) {

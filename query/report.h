@@ -8,7 +8,7 @@
 #ifndef PERFDB_QUERY_REPORT_H
 #define PERFDB_QUERY_REPORT_H
 
-#include "base/error.h"
+#include "base/arena.h"
 #include "query/format.h"
 
 #include <stdio.h>
@@ -47,6 +47,24 @@ void report_flag(Report *report, bool value);
 void report_null(Report *report);
 /* Nested JSON. Malformed text becomes null, and report_finish then fails as for a damaged database. */
 void report_json(Report *report, const char *json);
+/* The same for JSON that the caller has just written with base/json.h, which needs no check. */
+void report_own_json(Report *report, const char *json);
+
+/* JSON and CSV: a run of cells that many rows share, formatted once. It cannot include a row's first cell.
+ * report_keep gives the cells filled since `mark`, with their text in `arena`. */
+typedef struct {
+    size_t field;
+    size_t offset;
+} ReportMark;
+
+typedef struct {
+    size_t count;
+    Span text;
+} ReportCells;
+
+ReportMark report_mark(const Report *report);
+ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena);
+void report_repeat(Report *report, ReportCells cells);
 
 /* Styles the next cell. */
 void report_style(Report *report, TextStyle style);

@@ -8,16 +8,14 @@
 /* Everything is borrowed. */
 typedef struct {
     const char *opcode;
-    const char *alias; /* the mnemonic of a spelling that leaves operands out; "" for the form's own line */
-    size_t slots;      /* roles_slot_count of that line */
+    size_t slots;      /* roles_slot_count of its line */
     const char *roles; /* as roles_write gives them */
 } RolesRow;
 
 /* Adds the rows, replacing those that an earlier build gave for the same lines. */
 bool store_save_roles(Store *store, Isa isa, const RolesRow *rows, size_t count, Error *error);
 
-/* The roles of `line`, which is a form's `asm` or another spelling of `opcode` with its operands in LLVM's
- * default order. `found` is false where no scheduling model knows the opcode. */
+/* The roles of `line`, a form's parsed `asm`. `found` is false where no scheduling model knows the opcode. */
 bool store_find_roles(Store *store, const char *opcode, const Instruction *line, Roles *roles, bool *found,
                       Error *error);
 

@@ -127,14 +127,14 @@ static void fill_from(BestTiming *best, const Timing *row) {
 bool timings_merge(const TimingList *rows, BestTiming *best) {
     if (rows->count == 0 || rows->items[0].standing == NEVER_BEST)
         return false;
-    *best = (BestTiming){.row = rows->items[0]};
+    *best = (BestTiming){.row = rows->items[0], .rows = *rows};
     for (size_t i = 0; i < rows->count && rows->items[i].cost.status == STATUS_OK; i++)
         fill_from(best, &rows->items[i]);
     return true;
 }
 
 void timings_describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core,
-                             BestTiming *best) {
+                              BestTiming *best) {
     *best = (BestTiming){.row = {.core = core,
                                  .form_id = form->id,
                                  .form = form->form,

@@ -49,14 +49,17 @@ typedef struct {
     const Timing *rthroughput_from;
     const Timing *uops_from;
     const Timing *ports_from;
+    TimingList rows; /* all that were merged; borrowed */
 } BestTiming;
 
 /* Merges what timings_read gave; `best` points into `rows`. False when no row may stand as best: there is
  * none, or only measurements that are not ok. */
 bool timings_merge(const TimingList *rows, BestTiming *best);
 
-/* What stands in for a merge that failed: a row with no source and no figures, whose status and reason say why. */
-void timings_describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core, BestTiming *best);
+/* What stands in for a merge that failed: a row with no source and no figures, whose status and reason say
+ * why. */
+void timings_describe_absence(const TimingList *rows, const StoredForm *form, const StoredCore *core,
+                              BestTiming *best);
 
 /* forms_get, timings_read and one of those two, with everything in `arena`. */
 bool timings_read_best(const Reader *reader, RowId form, const StoredCore *core, Arena *arena,

@@ -1,0 +1,81 @@
+#include "query/annotate.h"
+#include "cli/command.h"
+#include "query/choice.h"
+
+static const double LEAST_PER = 1e-9;
+
+static bool read_per(const char *text, Arena *arena, AnnotateRequest *request, Error *error) {
+    Span rest = span_of(text);
+    double *const per = ARENA_NEW(arena, double, rest.size + 1);
+    if (!per)
+        return FAIL_MEMORY(error);
+    request->per = per;
+    bool is_read = rest.size > 0 && !span_ends(rest, ",");
+    for (Span field; is_read && span_next_field(&rest, ',', &field); request->per_count++)
+        is_read = span_to_real(field, &per[request->per_count]) && per[request->per_count] >= LEAST_PER;
+    return is_read || FAIL(error, ERROR_INPUT,
+                           "--per takes a number above 0, or one for each loop as in 1,8; not '%s'", text);
+}
+
+static bool choose_each_core(const Reader *reader, const TextList *names, CoreList *cores, Error *error) {
+    for (size_t i = 0; i < names->count; i++) {
+        const StoredCore *const core = choose_core(reader, names->items[i], error);
+        if (!core)
+            return false;
+        size_t at = 0;
+        while (at < cores->count && cores->items[at] != core)
+            at++;
+        if (at == cores->count && !ARRAY_PUSH(cores, core))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+static bool run_annotate(Invocation *call, Error *error) {
+    AnnotateRequest request = {0};
+    TextList cores = {0};
+    const char *per = NULL;
+    const char *source = NULL;
+    const Option options[] = {
+        {"core", "NAME", "the core to price the lines on; may be repeated", .list = &cores},
+        {"summary", NULL, "report the loops and not each line", .is_set = &request.is_summary},
+        {"function", "NAME", "only this function", .text = &request.function},
+        {"per", "N",
+         "divide the bounds by the elements or bytes of an iteration; N,N,... for each loop in turn",
+         .text = &per},
+        {"vtype", "SEW,LMUL", "RISC-V: the vector type where no vsetvli gives one, such as e32,m1",
+         .text = &request.vtype},
+        {"source", "NAME", "use only this source, or only modeled or measured rows", .text = &source},
+    };
+    if (!options_parse(call, options, COUNT_OF(options), error))
+        return false;
+    if (call->terms.count != 1)
+        return FAIL(error, ERROR_INPUT, "annotate takes one file of assembly, or - for standard input");
+    if (cores.count == 0)
+        return FAIL(error, ERROR_INPUT, "annotate needs --core NAME; `perfdb cores` lists them");
+    request.path = call->terms.items[0];
+    request.format = call->format;
+    if (per && !read_per(per, &call->arena, &request, error))
+        return false;
+    Reader reader;
+    const bool is_done = reader_open(&reader, call->database, error) &&
+                         choose_each_core(&reader, &cores, &request.cores, error) &&
+                         choose_sources(&reader, source, error) &&
+                         annotate_file(&reader, &request, stdout, error);
+    ARRAY_RELEASE(&request.cores);
+    reader_close(&reader);
+    return is_done;
+}
+
+const Command annotate_command = {
+    .name = "annotate",
+    .usage = "FILE --core NAME [--summary]",
+    .summary = "price each line of an assembly file, and say what limits each loop",
+    .details = "FILE is compiler output, a disassembly or a profile; - is standard input. Where it has the "
+               "comments\n"
+               "LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them count. A latency in brackets is "
+               "what a\n"
+               "chain through the same operand sees.",
+    .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
+    .run = run_annotate,
+};

@@ -1,0 +1,23 @@
+/* The probes that time one line's paths on one model, and what their timelines mean. */
+#ifndef PERFDB_INGEST_OPERANDS_PATH_PROBES_H
+#define PERFDB_INGEST_OPERANDS_PATH_PROBES_H
+
+#include "ingest/operands/helpers.h"
+#include "isa/row.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const Instruction *line;
+    const Roles *roles;
+    const char *setup; /* a line that must come first, or NULL */
+    const Cost *cost;
+    bool is_in_order;
+} PathQuestion;
+
+/* Adds the question's sequences to the timeline. */
+void path_probes_ask(const PathQuestion *question, Timeline *timeline);
+
+/* Reads them, from `first` on, and appends the paths as a JSON list. False when none of them ran. */
+bool path_probes_answer(const PathQuestion *question, const Timeline *timeline, size_t first, Buffer *json);
+
+#endif

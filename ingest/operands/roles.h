@@ -1,0 +1,27 @@
+/* Learns what each form reads and writes from llvm-mca's timeline. It depends on no core that is built. */
+#ifndef PERFDB_INGEST_OPERANDS_ROLES_H
+#define PERFDB_INGEST_OPERANDS_ROLES_H
+
+#include "ingest/catalogue.h"
+#include "store/roles.h"
+
+typedef struct {
+    const char *roles; /* as roles_write gives them; NULL where no model schedules the form */
+    uint32_t slots;
+    uint32_t layout; /* equal for forms whose operands have the same places, register files and roles */
+} LearntForm;
+
+/* Start from {0}; the holder calls learnt_roles_release. */
+typedef struct {
+    ARRAY(LearntForm) forms; /* in the catalogue's order */
+    Arena arena;
+} LearntRoles;
+
+/* Probes, or reads the stage cache. */
+bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, LearntRoles *learnt, Error *error);
+
+bool learnt_roles_save(const LearntRoles *learnt, const Catalogue *catalogue, Store *store, Error *error);
+
+void learnt_roles_release(LearntRoles *learnt);
+
+#endif

@@ -1,0 +1,166 @@
+#include "llvm/timeline.h"
+
+#include "llvm/batch.h"
+
+#include <string.h>
+
+/* llvm-mca keeps every region's pipeline until it ends. */
+enum { SEQUENCES_PER_RUN = 1000, LONGEST_WAIT = 1000000 };
+
+size_t timeline_begin(Timeline *timeline) {
+    timeline->failed |=
+        !ARRAY_PUSH(&timeline->sequences, (Sequence){timeline->text.size, timeline->moments.count, 0, false});
+    return timeline->sequences.count - 1;
+}
+
+Buffer *timeline_add_line(Timeline *timeline) {
+    timeline->failed = timeline->failed || !ARRAY_PUSH(&timeline->moments, (Moments){0});
+    if (!timeline->failed)
+        timeline->sequences.items[timeline->sequences.count - 1].line_count++;
+    buffer_add_char(&timeline->text, '\n');
+    return &timeline->text;
+}
+
+const Moments *timeline_moments(const Timeline *timeline, size_t sequence) {
+    const Sequence *const found = &timeline->sequences.items[sequence];
+    return found->has_run ? &timeline->moments.items[found->first_line] : NULL;
+}
+
+typedef struct {
+    Timeline *timeline;
+    Isa isa;
+} Run;
+
+/* The last region shows that the output is whole, and keeps the input from being empty. */
+static void write_sequences(const void *context, Range range, Buffer *input) {
+    static const char *const plain_lines[ISA_COUNT] = {
+        [ISA_AARCH64] = "add x0, x1, x2", [ISA_RISCV64] = "add a0, a1, a2", [ISA_X86_64] = "addl %eax, %ecx"};
+    const Run *const run = context;
+    const Timeline *const timeline = run->timeline;
+    const char *const mark = target_comment_mark(run->isa);
+    for (size_t i = range.first; i < range.end; i++) {
+        const size_t start = timeline->sequences.items[i].text_start;
+        const size_t end = i + 1 < timeline->sequences.count ? timeline->sequences.items[i + 1].text_start
+                                                             : timeline->text.size;
+        buffer_format(input, "%s LLVM-MCA-BEGIN %zu%.*s\n%s LLVM-MCA-END\n", mark, i, (int)(end - start),
+                      timeline->text.data + start, mark);
+    }
+    buffer_format(input, "%s LLVM-MCA-BEGIN last\n%s\n%s LLVM-MCA-END\n", mark, plain_lines[run->isa], mark);
+}
+
+/* `[0,1]     D====eeeER  .   add x0, x1, x2`. An instruction that takes no time shows no E. */
+static bool read_chart_row(Span row, size_t origin, Moments *moments) {
+    const Span chart = span_from(row, origin);
+    const size_t dispatched = span_find(chart, "D");
+    if (dispatched == chart.size)
+        return false;
+    size_t end = dispatched + 1;
+    while (end < chart.size && (chart.data[end] == '=' || chart.data[end] == 'e'))
+        end++;
+    moments->dispatched = (int)dispatched;
+    moments->executed = (int)(end < chart.size && chart.data[end] == 'E' ? end : dispatched);
+    return true;
+}
+
+static bool read_wait(Span *rest, int *cycles) {
+    Span word;
+    Span fraction;
+    int64_t value = 0;
+    const bool is_read = span_next_word(rest, &word) && span_cut(word, ".", &word, &fraction) &&
+                         span_to_integer(word, &value) && value >= 0 && value < LONGEST_WAIT;
+    *cycles = is_read ? (int)value : 0;
+    return is_read;
+}
+
+/* `1.     1     21.0   0.0    0.0       add x0, x1, x2`: the wait to issue, and the part of it spent ready.
+ */
+static bool read_wait_row(Span row, Moments *moments) {
+    Span word;
+    int waited = 0;
+    int waited_ready = 0;
+    const bool has_index = span_next_word(&row, &word);
+    if (!has_index || !span_next_word(&row, &word) || !read_wait(&row, &waited) ||
+        !read_wait(&row, &waited_ready))
+        return false;
+    moments->issued = moments->dispatched + waited;
+    moments->ready = moments->issued - waited_ready;
+    return true;
+}
+
+/* Skipped lines vanish from the output, so a sequence counts only with all its rows. */
+static void read_sequence(Span text, Sequence *sequence, Moments *moments) {
+    enum { CHART_ORIGIN = 10 };
+    size_t chart_rows = 0;
+    size_t wait_rows = 0;
+    bool is_sound = true;
+    for (Span row; is_sound && span_next_line(&text, &row);) {
+        if (span_starts(row, "[0,"))
+            is_sound = chart_rows < sequence->line_count &&
+                       read_chart_row(row, CHART_ORIGIN, &moments[chart_rows++]);
+        else if (row.size > 0 && row.data[0] >= '0' && row.data[0] <= '9')
+            is_sound = wait_rows < chart_rows && read_wait_row(row, &moments[wait_rows++]);
+    }
+    sequence->has_run = is_sound && wait_rows == sequence->line_count;
+}
+
+static ReadOutcome read_sequences(void *context, Range range, const ProcessResult *result) {
+    static const char heading[] = "] Code Region - ";
+    Timeline *const timeline = ((Run *)context)->timeline;
+    for (const char *at = strstr(buffer_text(&result->output), heading); at;) {
+        const char *const start = at + strlen(heading);
+        at = strstr(start, heading);
+        Span text = {start, at ? (size_t)(at - start) : strlen(start)};
+        Span name = {0};
+        int64_t index = 0;
+        span_next_line(&text, &name);
+        if (span_is(name, "last"))
+            return READ_DONE;
+        if (!span_to_integer(name, &index) || index < (int64_t)range.first || index >= (int64_t)range.end)
+            break;
+        Sequence *const sequence = &timeline->sequences.items[index];
+        read_sequence(text, sequence, &timeline->moments.items[sequence->first_line]);
+    }
+    return READ_BROKEN;
+}
+
+/* Only a figure is lost, which is then left out; the form's own row comes from another run. */
+static bool drop_sequence(void *context, size_t item, const char *reason) {
+    (void)reason;
+    ((Run *)context)->timeline->sequences.items[item].has_run = false;
+    return true;
+}
+
+bool timeline_run(const Llvm *llvm, const Target *target, const char *stage, Timeline *timeline,
+                  Error *error) {
+    /* A wide dispatch lets every instruction of a sequence wait for its inputs alone. */
+    static const char *const options[] = {"--iterations=1", "--all-views=false",
+                                          "--timeline",     "--timeline-max-cycles=0",
+                                          "--dispatch=64",  "--skip-unsupported-instructions=any"};
+    if (timeline->failed || timeline->text.failed)
+        return FAIL_MEMORY(error);
+    Arena arena = {0};
+    Run run = {timeline, target->isa};
+    Batch batch = {
+        .call = target_call(target, TOOL_MCA, &arena),
+        .stage = stage,
+        .count = timeline->sequences.count,
+        .chunk_size = SEQUENCES_PER_RUN,
+        .write = write_sequences,
+        .read = read_sequences,
+        .quarantine = drop_sequence,
+        .context = &run,
+    };
+    memcpy((void *)&batch.call.arguments[TARGET_ARGUMENT_COUNT], (const void *)options, sizeof options);
+    batch.call.usual_seconds = 0.3;
+    batch.call.discard_diagnostics = true;
+    const bool has_run = arena_check(&arena, error) && batch_run(llvm, &batch, error);
+    arena_release(&arena);
+    return has_run;
+}
+
+void timeline_release(Timeline *timeline) {
+    buffer_release(&timeline->text);
+    ARRAY_RELEASE(&timeline->sequences);
+    ARRAY_RELEASE(&timeline->moments);
+    timeline->failed = false;
+}

@@ -1,0 +1,25 @@
+/* Prices each line of an assembly file, and bounds each innermost loop. The file is read as a stream. */
+#ifndef PERFDB_QUERY_ANNOTATE_H
+#define PERFDB_QUERY_ANNOTATE_H
+
+#include "query/format.h"
+#include "store/reader.h"
+
+#include <stdio.h>
+
+/* Everything is borrowed. */
+typedef struct {
+    const char *path; /* "-" is standard input */
+    CoreList cores;   /* at least one, all of one ISA */
+    const char *function;
+    const char *vtype;
+    /* What an iteration of each loop handles, in the file's order. The last goes for all further loops. */
+    const double *per;
+    size_t per_count;
+    bool is_summary; /* loops only, and not their lines */
+    ReportFormat format;
+} AnnotateRequest;
+
+bool annotate_file(const Reader *reader, const AnnotateRequest *request, FILE *stream, Error *error);
+
+#endif

@@ -1,0 +1,153 @@
+#include "query/loops/body.h"
+
+#include "store/roles.h"
+
+/* The registers that a callee must preserve, as a bit for each number. */
+typedef struct {
+    uint64_t general;
+    uint64_t floating;
+    RegisterFile floating_file;
+} PreservedRegisters;
+
+static const PreservedRegisters PRESERVED[ISA_COUNT] = {
+    [ISA_AARCH64] = {0xbff80000, 0xff00, REGISTER_VECTOR},    /* x19 to x29, sp; v8 to v15 */
+    [ISA_RISCV64] = {0x0ffc031c, 0x0ffc0300, REGISTER_FLOAT}, /* sp, gp, tp, s0 to s11; fs0 to fs11 */
+    [ISA_X86_64] = {0xf038, 0, REGISTER_VECTOR},              /* rbx, rsp, rbp, r12 to r15 */
+};
+
+static bool add_use(LoopBody *body, size_t carrier, size_t end, Access access, Span name) {
+    return access == ACCESS_NONE || ARRAY_PUSH(&body->uses, (Use){carrier, end, access, name});
+}
+
+/* A write with no path to it ends whatever chain the register carried. */
+static bool add_clobber(LoopBody *body, size_t carrier) {
+    return add_use(body, carrier, SIZE_MAX, ACCESS_WRITE, span_of(""));
+}
+
+static bool add_call_clobbers(LoopBody *body) {
+    const PreservedRegisters *const preserved = &PRESERVED[body->isa];
+    const RegisterFile files[] = {REGISTER_GENERAL, REGISTER_VECTOR, REGISTER_FLOAT};
+    bool is_added = add_clobber(body, CARRIER_FLAGS);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const uint64_t kept = files[i] == REGISTER_GENERAL           ? preserved->general
+                              : files[i] == preserved->floating_file ? preserved->floating
+                                                                     : 0;
+        for (uint8_t number = 0; is_added && number < 32; number++)
+            is_added = (kept >> number & 1) ||
+                       add_clobber(body, register_id(&(Register){.file = files[i], .number = number}));
+    }
+    return is_added;
+}
+
+/* Of a line that is not understood, no chain is followed through the operand that usually takes the result.
+ */
+static bool add_unknown_line(LoopBody *body, const Resolution *resolution) {
+    const Instruction *const line = &resolution->instruction;
+    if (!resolution->is_parsed || line->operand_count == 0)
+        return true;
+    const bool is_last = line->isa == ISA_X86_64 && line->syntax == SYNTAX_DEFAULT;
+    const Operand *const result = &line->operands[is_last ? line->operand_count - 1 : 0];
+    for (size_t i = 0; result->kind != OPERAND_MEMORY && i < result->register_count; i++)
+        if (!add_clobber(body, register_id(&line->registers[result->first_register + i])))
+            return false;
+    return true;
+}
+
+static bool add_uses(LoopBody *body, const FormRoles *form, const Binding *binding) {
+    for (const Register *reg = binding->registers; reg < binding->registers + binding->count; reg++)
+        if (!reg->is_zero && !add_use(body, register_id(reg), roles_path_end(&form->line, reg),
+                                      roles_of_register(&form->roles, &form->line, reg), reg->name))
+            return false;
+    for (size_t i = 0; i < form->roles.implicit_count; i++) {
+        const ImplicitRegister *const reg = &form->roles.implicit[i];
+        const size_t id = register_id(&(Register){.file = reg->file, .number = reg->number});
+        if (!add_use(body, id, PATH_END_REGISTER + id, reg->access, span_of(reg->name)))
+            return false;
+    }
+    return add_use(body, CARRIER_FLAGS, PATH_END_FLAGS, form->roles.flags, span_of("flags"));
+}
+
+/* LLVM does not follow the x87 stack, so its roles there would give wrong chains. */
+static bool uses_x87(const Instruction *line) {
+    return line->isa == ISA_X86_64 && line->mnemonic[0] == 'f';
+}
+
+static const FormRoles *find_roles(LoopBody *body, const KnownForm *form, Error *error) {
+    const Span key = {(const char *)&form->id, sizeof form->id};
+    size_t index = 0;
+    if (map_find(&body->roles_index, key, &index))
+        return body->roles.items[index];
+    FormRoles *const known = ARENA_NEW(&body->arena, FormRoles, 1);
+    if (!known || !ARRAY_PUSH(&body->roles, known) ||
+        !map_put(&body->roles_index, key, body->roles.count - 1)) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    if (!instruction_parse(body->isa, SYNTAX_DEFAULT, span_of(form->assembly), &known->line) ||
+        uses_x87(&known->line))
+        return known;
+    return store_find_roles(body->store, form->opcode, &known->line, &known->roles, &known->is_known, error)
+               ? known
+               : NULL;
+}
+
+/* The resolver's own object for the opcode that the line is priced as. Any vector type has the same roles. */
+static const KnownForm *form_to_bind(const Resolution *resolution, const FormCost *cost) {
+    if (cost && resolution->uncompressed && resolution->uncompressed->id == cost->best.row.form_id)
+        return resolution->uncompressed;
+    return resolution->form              ? resolution->form
+           : resolution->candidate_count ? resolution->candidates[0]
+                                         : NULL;
+}
+
+static bool read_uses(LoopBody *body, BodyLine *line, Syntax syntax, Error *error) {
+    Resolution resolution;
+    if (!resolver_resolve(body->resolver, line->text, syntax, &resolution, error))
+        return false;
+    const KnownForm *const form = form_to_bind(&resolution, line->cost);
+    const FormRoles *const roles = form ? find_roles(body, form, error) : NULL;
+    if (form && !roles)
+        return false;
+    if (line->flow == FLOW_CALL)
+        return add_call_clobbers(body) || FAIL_MEMORY(error);
+    if (!roles || !roles->is_known)
+        return line->flow != FLOW_NEXT || add_unknown_line(body, &resolution) || FAIL_MEMORY(error);
+    Binding binding;
+    line->canonical = &roles->line;
+    return resolver_bind(body->resolver, &resolution, form, &binding, error) &&
+           (add_uses(body, roles, &binding) || FAIL_MEMORY(error));
+}
+
+bool loop_body_read(LoopBody *body, const LoopFinder *finder, const Loop *loop, CoreCosts *costs,
+                    Error *error) {
+    if (!body->resolver)
+        body->resolver = resolver_open(body->store, body->isa, error);
+    if (!body->resolver)
+        return false;
+    resolver_reset(body->resolver);
+    body->lines.count = 0;
+    body->uses.count = 0;
+    for (size_t i = 0; i < loop->lines.count; i++) {
+        const KeptLine *const kept = loop->lines.items[i];
+        BodyLine line = {.line = kept->line,
+                         .text = loop_finder_text(finder, kept->text),
+                         .flow = kept->flow,
+                         .first_use = body->uses.count};
+        line.cost = kept->form ? core_costs_find(costs, kept->form, kept->uncompressed, error) : NULL;
+        if ((kept->form && !line.cost) || !read_uses(body, &line, kept->syntax, error))
+            return false;
+        line.use_count = body->uses.count - line.first_use;
+        if (!ARRAY_PUSH(&body->lines, line))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+void loop_body_release(LoopBody *body) {
+    ARRAY_RELEASE(&body->lines);
+    ARRAY_RELEASE(&body->uses);
+    resolver_close(body->resolver);
+    map_release(&body->roles_index);
+    ARRAY_RELEASE(&body->roles);
+    arena_release(&body->arena);
+}

@@ -1,0 +1,53 @@
+/* A loop's lines with their costs on one core, and the registers that each reads and writes. */
+#ifndef PERFDB_QUERY_LOOPS_BODY_H
+#define PERFDB_QUERY_LOOPS_BODY_H
+
+#include "query/loops/costs.h"
+#include "query/loops/finder.h"
+
+/* What carries a value: a register_id, or the flags. */
+enum { CARRIER_FLAGS = REGISTER_ID_COUNT, CARRIER_COUNT };
+
+typedef struct {
+    size_t carrier;
+    size_t end; /* of the form's latency paths */
+    Access access;
+    Span name; /* as the line spells it */
+} Use;
+
+typedef struct {
+    size_t line;
+    Span text;
+    Flow flow;
+    const FormCost *cost;         /* NULL for a line that was not resolved */
+    const Instruction *canonical; /* NULL when it is not known what the line reads and writes */
+    size_t first_use;
+    size_t use_count;
+} BodyLine;
+
+typedef struct {
+    bool is_known;
+    Instruction line;
+    Roles roles;
+} FormRoles;
+
+/* Start from {.store, .isa}; the holder calls loop_body_release. */
+typedef struct {
+    ARRAY(BodyLine) lines;
+    ARRAY(Use) uses;
+
+    Store *store;
+    Isa isa;
+    Resolver *resolver; /* its own, since these lines are resolved a second time */
+    Map roles_index;
+    ARRAY(const FormRoles *) roles;
+    Arena arena;
+} LoopBody;
+
+/* Replaces the lines and their uses, which borrow from the finder. */
+bool loop_body_read(LoopBody *body, const LoopFinder *finder, const Loop *loop, CoreCosts *costs,
+                    Error *error);
+
+void loop_body_release(LoopBody *body);
+
+#endif

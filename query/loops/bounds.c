@@ -1,0 +1,201 @@
+#include "query/loops/bounds.h"
+
+#include "query/loops/reduction.h"
+
+/* Figures that differ by less are the same but for rounding. */
+static const double CLOSE = 1e-6;
+/* A measurement contradicts a model when it is this much faster. */
+static const double CLEARLY_FASTER = 0.8;
+
+const char *bound_name(BoundKind kind) {
+    static const char *const names[BOUND_COUNT] = {"ports", "width", "chain"};
+    return names[kind];
+}
+
+static const SourceCost *row_of(const BodyLine *line, const Source *source) {
+    for (size_t i = 0; line->cost && i < line->cost->source_count; i++)
+        if (line->cost->sources[i].row->source == source)
+            return &line->cost->sources[i];
+    return NULL;
+}
+
+/* A modeled row with no ports uses none, as an eliminated move does; a measurement just does not say. */
+static bool tells_ports(const SourceCost *cost) {
+    return cost && (cost->port_names || (cost->row->source->kind == KIND_MODELED && !cost->row->cost.ports));
+}
+
+static bool tells_uops(const SourceCost *cost) {
+    return cost && cost->row->dispatch_width > 0 && !isnan(cost->row->cost.uops);
+}
+
+/* Sources name and count ports and uops in ways of their own, so a bound rests on just one: that which knows
+ * the most lines, and of equals the most trusted. */
+static const Source *choose_source(const LoopBody *body, const Reader *reader,
+                                   bool (*tells)(const SourceCost *)) {
+    const Source *chosen = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < reader->sources.count && most < body->lines.count; i++) {
+        size_t count = 0;
+        ARRAY_EACH (const BodyLine, line, &body->lines)
+            count += tells(row_of(line, &reader->sources.items[i].source));
+        chosen = count > most ? &reader->sources.items[i].source : chosen;
+        most = count > most ? count : most;
+    }
+    return chosen;
+}
+
+static const Timing *measured_throughput(const BodyLine *line) {
+    const Timing *const row = line->cost ? line->cost->best.rthroughput_from : NULL;
+    return row && row->source->kind == KIND_MEASURED && line->flow == FLOW_NEXT ? row : NULL;
+}
+
+/* Measurements seldom name ports, but n lines of one form take n times its reciprocal throughput. */
+static bool raise_to_measured(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds) {
+    double *cycles = NULL;
+    double *const bound = &bounds->bounds[BOUND_PORTS].cycles;
+    ARRAY_EACH (const BodyLine, line, &body->lines) {
+        const Timing *const row = measured_throughput(line);
+        if (!row)
+            continue;
+        cycles = cycles ? cycles : calloc(costs->forms.count, sizeof *cycles);
+        if (!cycles)
+            return false;
+        cycles[line->cost->index] += row->cost.rthroughput;
+        if (isnan(*bound) || cycles[line->cost->index] > *bound + CLOSE) {
+            *bound = cycles[line->cost->index];
+            bounds->slowest_form = row;
+        }
+    }
+    free(cycles);
+    return true;
+}
+
+static bool add_ports(const BodyLine *line, LoopBounds *bounds) {
+    const SourceCost *const cost = row_of(line, bounds->port_source);
+    if (!tells_ports(cost))
+        return ARRAY_PUSH(&bounds->bounds[BOUND_PORTS].missing, line->line);
+    bounds->port_names = cost->port_names ? cost->port_names : bounds->port_names;
+    return ports_add(&bounds->load, cost->ports);
+}
+
+static bool is_faster_than_ports(const BodyLine *line, const LoopBounds *bounds) {
+    const Timing *const measured = measured_throughput(line);
+    const SourceCost *const cost = row_of(line, bounds->port_source);
+    for (size_t i = 0; measured && cost && i < cost->ports.count; i++)
+        if (!(cost->ports.items[i].ports & ~bounds->busiest_ports))
+            return measured->cost.rthroughput < CLEARLY_FASTER * cost->row->cost.rthroughput;
+    return false;
+}
+
+static bool find_port_bound(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds) {
+    bounds->port_source = choose_source(body, costs->reader, tells_ports);
+    ARRAY_EACH (const BodyLine, line, &body->lines)
+        if (!add_ports(line, bounds))
+            return false;
+    const PortDemand busiest = ports_busiest(&bounds->load);
+    bounds->busiest_ports = busiest.ports;
+    bounds->bounds[BOUND_PORTS].cycles = bounds->port_source ? busiest.cycles : NAN;
+    ARRAY_EACH (const BodyLine, line, &body->lines)
+        if (is_faster_than_ports(line, bounds) && !ARRAY_PUSH(&bounds->faster_than_ports, line->line))
+            return false;
+    return raise_to_measured(body, costs, bounds);
+}
+
+static bool find_width_bound(const LoopBody *body, const Reader *reader, LoopBounds *bounds) {
+    const Source *const source = choose_source(body, reader, tells_uops);
+    Bound *const bound = &bounds->bounds[BOUND_WIDTH];
+    ARRAY_EACH (const BodyLine, line, &body->lines) {
+        const SourceCost *const cost = row_of(line, source);
+        if (tells_uops(cost)) {
+            bounds->width_row = cost->row;
+            bounds->uops += cost->row->cost.uops;
+        } else if (!ARRAY_PUSH(&bound->missing, line->line)) {
+            return false;
+        }
+    }
+    bound->cycles = bounds->width_row ? bounds->uops / bounds->width_row->dispatch_width : NAN;
+    return true;
+}
+
+static bool is_followed(const LoopBody *body, const BodyLine *line) {
+    if (!line->canonical || !line->cost || line->cost->source_count == 0)
+        return false;
+    unsigned accesses = ACCESS_NONE;
+    for (size_t i = 0; i < line->use_count; i++)
+        accesses |= body->uses.items[line->first_use + i].access;
+    for (size_t i = 0; i < line->cost->source_count; i++)
+        if (line->cost->sources[i].paths)
+            return true;
+    return accesses != ACCESS_READ_WRITE;
+}
+
+static bool find_chain_bound(const LoopBody *body, LoopBounds *bounds, Error *error) {
+    Bound *const bound = &bounds->bounds[BOUND_CHAIN];
+    ARRAY_EACH (const BodyLine, line, &body->lines)
+        if (!is_followed(body, line) && !ARRAY_PUSH(&bound->missing, line->line))
+            return FAIL_MEMORY(error);
+    if (!chain_find(body, &bounds->chain, error))
+        return false;
+    const bool is_unknown = bounds->chain.links.count == 0 && bound->missing.count > 0;
+    bound->cycles = is_unknown ? NAN : bounds->chain.cycles;
+    return true;
+}
+
+static void find_bottleneck(const LoopBody *body, LoopBounds *bounds) {
+    for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++) {
+        if (isnan(bounds->cycles) || bounds->bounds[kind].cycles > bounds->cycles + CLOSE) {
+            bounds->cycles = bounds->bounds[kind].cycles;
+            bounds->bottleneck = kind;
+        }
+    }
+    const double next = fmax(bounds->bounds[BOUND_PORTS].cycles, bounds->bounds[BOUND_WIDTH].cycles);
+    if (bounds->bottleneck == BOUND_CHAIN && next > CLOSE && chain_is_reduction(&bounds->chain, body))
+        bounds->accumulators =
+            (size_t)fmin(ceil((double)bounds->chain.twins * bounds->cycles / next - CLOSE), UINT32_MAX);
+}
+
+static const Timing *find_borrowed(const BodyLine *line, const LoopBounds *bounds) {
+    const Source *const used[] = {bounds->port_source, bounds->width_row ? bounds->width_row->source : NULL};
+    for (size_t i = 0; i < COUNT_OF(used); i++) {
+        const SourceCost *const cost = row_of(line, used[i]);
+        if (cost && cost->row->borrowed == BORROWED_YES)
+            return cost->row;
+    }
+    return line->cost && line->cost->source_count ? line->cost->borrowed_row : NULL;
+}
+
+/* Keeps the storage. */
+static void clear(LoopBounds *bounds) {
+    LoopBounds old = *bounds;
+    *bounds = (LoopBounds){
+        .cycles = NAN, .chain = old.chain, .load = old.load, .faster_than_ports = old.faster_than_ports};
+    bounds->load.count = 0;
+    bounds->faster_than_ports.count = 0;
+    for (size_t kind = 0; kind < BOUND_COUNT; kind++) {
+        bounds->bounds[kind].missing = old.bounds[kind].missing;
+        bounds->bounds[kind].missing.count = 0;
+    }
+}
+
+bool loop_bounds_find(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error) {
+    clear(bounds);
+    if (!find_port_bound(body, costs, bounds) || !find_width_bound(body, costs->reader, bounds))
+        return FAIL_MEMORY(error);
+    if (!find_chain_bound(body, bounds, error))
+        return false;
+    find_bottleneck(body, bounds);
+    ARRAY_EACH (const BodyLine, line, &body->lines) {
+        const Timing *const borrowed = find_borrowed(line, bounds);
+        bounds->borrowed_lines += borrowed != NULL;
+        bounds->borrowed_row = borrowed ? borrowed : bounds->borrowed_row;
+    }
+    return true;
+}
+
+void loop_bounds_release(LoopBounds *bounds) {
+    for (size_t kind = 0; kind < BOUND_COUNT; kind++)
+        ARRAY_RELEASE(&bounds->bounds[kind].missing);
+    ARRAY_RELEASE(&bounds->faster_than_ports);
+    ARRAY_RELEASE(&bounds->load);
+    chain_release(&bounds->chain);
+}

@@ -1,0 +1,48 @@
+/* The three lower bounds of one loop on one core, in cycles per iteration. */
+#ifndef PERFDB_QUERY_LOOPS_BOUNDS_H
+#define PERFDB_QUERY_LOOPS_BOUNDS_H
+
+#include "query/loops/chain.h"
+
+typedef enum { BOUND_PORTS, BOUND_WIDTH, BOUND_CHAIN } BoundKind;
+enum { BOUND_COUNT = 3 };
+
+/* "ports", "width" or "chain". Static. */
+const char *bound_name(BoundKind kind);
+
+typedef ARRAY(size_t) LineNumbers;
+
+typedef struct {
+    double cycles;       /* NAN when no line has what it takes */
+    LineNumbers missing; /* the lines that it leaves out */
+} Bound;
+
+/* Start from {0}; the holder calls loop_bounds_release. It borrows from the body and its costs. */
+typedef struct {
+    Bound bounds[BOUND_COUNT];
+    BoundKind bottleneck; /* the largest; of equals, the first */
+    double cycles;
+
+    /* Either ports of one source set the port bound, or the measured throughput of one form does. */
+    const Source *port_source;
+    const PortNames *port_names;
+    PortSet busiest_ports;
+    const Timing *slowest_form;
+    LineNumbers faster_than_ports; /* measured faster than the source of the ports says */
+
+    const Timing *width_row;
+    double uops;
+
+    Chain chain;
+    size_t accumulators; /* how many would lift the chain; 0 unless it binds and is a reduction */
+
+    size_t borrowed_lines;
+    const Timing *borrowed_row;
+    PortLoad load;
+} LoopBounds;
+
+bool loop_bounds_find(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error);
+
+void loop_bounds_release(LoopBounds *bounds);
+
+#endif

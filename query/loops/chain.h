@@ -1,0 +1,28 @@
+/* The dependency cycle that takes the most cycles per iteration. */
+#ifndef PERFDB_QUERY_LOOPS_CHAIN_H
+#define PERFDB_QUERY_LOOPS_CHAIN_H
+
+#include "query/loops/body.h"
+
+/* One line's part in a chain. It borrows from the body. */
+typedef struct {
+    const BodyLine *line;
+    const Use *input;
+    const Use *output;
+    double cycles;
+    const Timing *origin;
+} ChainLink;
+
+/* Start from {0}; the holder calls chain_release. */
+typedef struct {
+    double cycles;     /* per iteration; 0 when nothing is carried */
+    size_t iterations; /* how many the chain takes to come round */
+    ARRAY(ChainLink) links;
+    size_t twins; /* chains as long that end in the same form, this one included */
+} Chain;
+
+bool chain_find(const LoopBody *body, Chain *chain, Error *error);
+
+void chain_release(Chain *chain);
+
+#endif

@@ -1,0 +1,147 @@
+#include "query/loops/costs.h"
+
+#include <cJSON.h>
+#include <string.h>
+
+/* False for an end that no register carries, such as "memory". */
+static bool read_end(const cJSON *value, const Instruction *line, size_t *end) {
+    if (cJSON_IsNumber(value)) {
+        if (!(value->valuedouble >= 0 && value->valuedouble < (double)line->operand_count))
+            return false;
+        const size_t operand = (size_t)value->valueint;
+        *end = line->operands[operand].kind == OPERAND_MEMORY ? PATH_END_ADDRESS : operand;
+        return true;
+    }
+    const Span name = span_of(cJSON_GetStringValue(value));
+    Register reg;
+    if (span_is(name, "address"))
+        *end = PATH_END_ADDRESS;
+    else if (span_is(name, "mask"))
+        *end = PATH_END_MASK;
+    else if (span_is(name, "flags"))
+        *end = PATH_END_FLAGS;
+    else if (register_parse(line->isa, name, &reg))
+        *end = PATH_END_REGISTER + register_id(&reg);
+    else
+        return false;
+    return true;
+}
+
+/* A lower bound takes the low end of a range. */
+static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *path) {
+    const cJSON *const least = cJSON_GetObjectItemCaseSensitive(entry, "min");
+    path->cycles =
+        cJSON_GetNumberValue(cJSON_IsNumber(least) ? least : cJSON_GetObjectItemCaseSensitive(entry, "max"));
+    return isfinite(path->cycles) && path->cycles >= 0 &&
+           read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), line, &path->from) &&
+           read_end(cJSON_GetObjectItemCaseSensitive(entry, "to"), line, &path->to);
+}
+
+static void read_paths(SourceCost *source, Arena *arena) {
+    const Timing *const row = source->row;
+    Instruction line;
+    if (!row->cost.latency_paths ||
+        !instruction_parse(row->form.isa, SYNTAX_DEFAULT, span_of(row->form.assembly), &line))
+        return;
+    cJSON *const list = cJSON_Parse(row->cost.latency_paths);
+    source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
+    for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
+        source->path_count += read_path(entry, &line, &source->paths[source->path_count]);
+    cJSON_Delete(list);
+}
+
+static PortNames *port_names_of(CoreCosts *costs, const Source *source) {
+    ARRAY_EACH (const SourcePorts, known, &costs->ports)
+        if (known->source == source)
+            return known->names;
+    PortNames *const names = ARENA_NEW(&costs->arena, PortNames, 1);
+    return names && ARRAY_PUSH(&costs->ports, (SourcePorts){source, names}) ? names : NULL;
+}
+
+static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
+    const TimingList *const rows = &cost->best.rows;
+    cost->sources = ARENA_NEW(&costs->arena, SourceCost, rows->count + 1);
+    if (!cost->sources)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < rows->count && rows->items[i].cost.status == STATUS_OK; i++) {
+        SourceCost *const source = &cost->sources[cost->source_count++];
+        source->row = &rows->items[i];
+        read_paths(source, &costs->arena);
+        if (!source->row->cost.ports)
+            continue;
+        PortNames *const names = port_names_of(costs, source->row->source);
+        if (!names)
+            return FAIL_MEMORY(error);
+        if (ports_read(source->row->cost.ports, names, &costs->arena, &source->ports))
+            source->port_names = names;
+    }
+    return arena_check(&costs->arena, error);
+}
+
+static const Timing *find_borrowed(const BestTiming *best) {
+    const Timing *const used[] = {&best->row, best->latency_from, best->rthroughput_from, best->uops_from,
+                                  best->ports_from};
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        if (used[i] && used[i]->borrowed == BORROWED_YES)
+            return used[i];
+    return NULL;
+}
+
+static const FormCost *find_form(CoreCosts *costs, const KnownForm *form, Error *error) {
+    const Span key = {(const char *)&form->id, sizeof form->id};
+    size_t index = 0;
+    if (map_find(&costs->form_index, key, &index))
+        return costs->forms.items[index];
+    FormCost *const cost = ARENA_NEW(&costs->arena, FormCost, 1);
+    if (!cost || !ARRAY_PUSH(&costs->forms, cost) ||
+        !map_put(&costs->form_index, key, costs->forms.count - 1)) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    cost->index = costs->forms.count - 1;
+    if (!timings_read_best(costs->reader, form->id, costs->core, &costs->arena, &cost->best, error) ||
+        !read_sources(costs, cost, error))
+        return NULL;
+    cost->borrowed_row = find_borrowed(&cost->best);
+    return cost;
+}
+
+const FormCost *core_costs_find(CoreCosts *costs, const KnownForm *form, const KnownForm *uncompressed,
+                                Error *error) {
+    const FormCost *const cost = find_form(costs, form, error);
+    const bool is_lacking =
+        cost && (cost->best.row.cost.status == STATUS_UNSUPPORTED || !cost->best.row.source);
+    if (!is_lacking || !uncompressed)
+        return cost;
+    return find_form(costs, uncompressed, error);
+}
+
+static const LatencyPath *find_path(const SourceCost *source, size_t from, size_t to) {
+    for (size_t i = 0; i < source->path_count; i++)
+        if (source->paths[i].from == from && source->paths[i].to == to)
+            return &source->paths[i];
+    return NULL;
+}
+
+/* Where a more trusted row gives just one latency, that is the longest path, and it caps the others. */
+double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing **origin) {
+    const Timing *const trusted = cost->best.latency_from;
+    for (const SourceCost *source = cost->sources; source < cost->sources + cost->source_count; source++) {
+        const LatencyPath *const path = find_path(source, from, to);
+        if (!path)
+            continue;
+        const bool is_overruled =
+            trusted && trusted < source->row &&
+            (path->cycles > trusted->cost.latency || path->cycles == source->row->cost.latency);
+        *origin = is_overruled ? trusted : source->row;
+        return is_overruled ? trusted->cost.latency : path->cycles;
+    }
+    return NAN;
+}
+
+void core_costs_release(CoreCosts *costs) {
+    map_release(&costs->form_index);
+    ARRAY_RELEASE(&costs->forms);
+    ARRAY_RELEASE(&costs->ports);
+    arena_release(&costs->arena);
+}

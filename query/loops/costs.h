@@ -1,0 +1,60 @@
+/* What the forms of a file cost on one core, each read from the database and taken apart once. */
+#ifndef PERFDB_QUERY_LOOPS_COSTS_H
+#define PERFDB_QUERY_LOOPS_COSTS_H
+
+#include "base/map.h"
+#include "isa/roles.h"
+#include "query/loops/ports.h"
+#include "query/resolve.h"
+#include "store/timings.h"
+
+typedef struct {
+    size_t from; /* see PATH_END_ADDRESS */
+    size_t to;
+    double cycles;
+} LatencyPath;
+
+/* One source's ok row. */
+typedef struct {
+    const Timing *row;
+    const PortNames *port_names; /* NULL when the row has no ports */
+    PortDemands ports;
+    LatencyPath *paths;
+    size_t path_count;
+} SourceCost;
+
+typedef struct {
+    BestTiming best;     /* its row has no source where none may stand as best */
+    SourceCost *sources; /* the most trusted first */
+    size_t source_count;
+    const Timing *borrowed_row; /* set when a figure, or the gap, comes from a borrowed model */
+    size_t index;               /* counts the forms met on this core, from 0 */
+} FormCost;
+
+typedef struct {
+    const Source *source;
+    PortNames *names;
+} SourcePorts;
+
+/* Start from {.reader, .core}; the holder calls core_costs_release. */
+typedef struct {
+    const Reader *reader;
+    const StoredCore *core;
+    Map form_index;
+    ARRAY(const FormCost *) forms;
+    ARRAY(SourcePorts) ports;
+    Arena arena;
+} CoreCosts;
+
+/* The cost of `form` or, where the core lacks that and there is one, of `uncompressed`. It lives until
+ * core_costs_release. NULL on failure. */
+const FormCost *core_costs_find(CoreCosts *costs, const KnownForm *form, const KnownForm *uncompressed,
+                                Error *error);
+
+/* The cycles from one end to another, or NAN where the result does not wait for that input or nobody knows.
+ * `*origin` gets the row that says so. */
+double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing **origin);
+
+void core_costs_release(CoreCosts *costs);
+
+#endif

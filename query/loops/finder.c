@@ -1,0 +1,223 @@
+#include "query/loops/finder.h"
+
+#include <string.h>
+
+#define NOWHERE SIZE_MAX
+
+enum { TEXT_LIMIT = 16 * 1024 * 1024 };
+
+Span loop_finder_text(const LoopFinder *finder, KeptText text) {
+    return span_before(span_from(buffer_span(&finder->text), text.start), text.size);
+}
+
+static KeptText keep_text(LoopFinder *finder, Span text) {
+    const KeptText kept = {finder->text.size, text.size};
+    if (text.size > 0)
+        buffer_add(&finder->text, text);
+    return kept;
+}
+
+void loop_finder_reset(LoopFinder *finder) {
+    finder->lines.count = 0;
+    finder->labels.count = 0;
+    finder->has_forgotten = false;
+    map_release(&finder->last_label);
+    buffer_truncate(&finder->text, 0);
+}
+
+static bool push_label(LoopFinder *finder, Span name, size_t line_index) {
+    return ARRAY_PUSH(&finder->labels, (KeptLabel){keep_text(finder, name), line_index}) &&
+           map_put(&finder->last_label, name, finder->labels.count - 1);
+}
+
+/* Forgets the older half of the lines once there are too many. */
+static bool make_room(LoopFinder *finder) {
+    if (finder->lines.count + finder->labels.count < 4 * (size_t)LONGEST_LOOP &&
+        finder->text.size < TEXT_LIMIT)
+        return true;
+    LoopFinder old = *finder;
+    *finder = (LoopFinder){.has_forgotten = true};
+    const size_t first = (old.lines.count + 1) / 2;
+    bool is_kept = true;
+    for (size_t i = first; is_kept && i < old.lines.count; i++) {
+        KeptLine line = old.lines.items[i];
+        line.text = keep_text(finder, loop_finder_text(&old, line.text));
+        line.target = keep_text(finder, loop_finder_text(&old, line.target));
+        is_kept = ARRAY_PUSH(&finder->lines, line);
+    }
+    ARRAY_EACH (const KeptLabel, label, &old.labels)
+        if (is_kept && label->line_index >= first && label->line_index < old.lines.count)
+            is_kept = push_label(finder, loop_finder_text(&old, label->name), label->line_index - first);
+    loop_finder_release(&old);
+    return is_kept;
+}
+
+bool loop_finder_add_label(LoopFinder *finder, Span name, Error *error) {
+    return (make_room(finder) && push_label(finder, name, finder->lines.count)) || FAIL_MEMORY(error);
+}
+
+static size_t find_address(const LoopFinder *finder, uint64_t address) {
+    size_t low = 0;
+    size_t high = finder->lines.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (finder->lines.items[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const bool is_found = low < finder->lines.count && finder->lines.items[low].has_address &&
+                          finder->lines.items[low].address == address;
+    return is_found ? low : NOWHERE;
+}
+
+/* The first label that names a line after `index`. */
+static size_t first_label_after(const LoopFinder *finder, size_t index) {
+    size_t low = 0;
+    size_t high = finder->labels.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (finder->labels.items[middle].line_index <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The index of the line that the branch at `index` leads to, if that has been seen. */
+static size_t find_target(const LoopFinder *finder, size_t index) {
+    const KeptLine *const branch = &finder->lines.items[index];
+    if (branch->flow != FLOW_CONDITIONAL && branch->flow != FLOW_JUMP)
+        return NOWHERE;
+    const Span name = loop_finder_text(finder, branch->target);
+    size_t label = 0;
+    if (name.size == 0 || !map_find(&finder->last_label, name, &label))
+        return branch->has_target_address ? find_address(finder, branch->target_address) : NOWHERE;
+    if (!branch->target_is_ahead)
+        return finder->labels.items[label].line_index;
+    for (size_t i = first_label_after(finder, index); i <= label; i++)
+        if (span_equal(loop_finder_text(finder, finder->labels.items[i].name), name))
+            return finder->labels.items[i].line_index;
+    return NOWHERE;
+}
+
+/* Links each line that can be reached from `head` to its predecessor, which is the line before it where
+ * control can fall through. False when `last` is out of reach, as it is when cold code jumps back. */
+static bool trace_paths(LoopFinder *finder, size_t head, size_t last) {
+    KeptLine *const lines = finder->lines.items;
+    size_t furthest = head;
+    lines[head].came_from = head;
+    for (size_t i = head; i < last && i <= furthest; i++) {
+        if (lines[i].came_from == NOWHERE)
+            continue;
+        const bool falls_through = lines[i].flow != FLOW_JUMP && lines[i].flow != FLOW_RETURN;
+        const size_t next[] = {find_target(finder, i), falls_through ? i + 1 : NOWHERE};
+        for (size_t k = 0; k < COUNT_OF(next); k++) {
+            if (next[k] <= i || next[k] > last)
+                continue;
+            while (furthest < next[k])
+                lines[++furthest].came_from = NOWHERE;
+            /* A jump beats a taken conditional branch, and falling through beats both. */
+            if (lines[next[k]].came_from == NOWHERE || k == 1 || lines[i].flow == FLOW_JUMP)
+                lines[next[k]].came_from = i;
+        }
+    }
+    return furthest == last;
+}
+
+static bool collect_path(LoopFinder *finder, size_t head, size_t last) {
+    Loop *const loop = &finder->loop;
+    const KeptLine *const lines = finder->lines.items;
+    loop->lines.count = 0;
+    loop->inner_branches = 0;
+    for (size_t i = last;; i = lines[i].came_from) {
+        if (!ARRAY_PUSH(&loop->lines, &lines[i]))
+            return false;
+        loop->inner_branches += i != last && lines[i].flow == FLOW_CONDITIONAL;
+        if (i == head)
+            break;
+    }
+    for (size_t low = 0, high = loop->lines.count - 1; low < high; low++, high--) {
+        const KeptLine *const swapped = loop->lines.items[low];
+        loop->lines.items[low] = loop->lines.items[high];
+        loop->lines.items[high] = swapped;
+    }
+    loop->first_line = lines[head].line;
+    loop->last_line = lines[last].line;
+    loop->label = loop_finder_text(finder, lines[last].target);
+    loop->bypassed_lines = last - head + 1 - loop->lines.count;
+    loop->is_marked_region = false;
+    return true;
+}
+
+/* In an object file a tail call still leads to itself or to address 0, under the callee's name. */
+static bool is_unlinked_tail_call(const ListingItem *item) {
+    if (item->flow != FLOW_JUMP || !item->has_target_address)
+        return false;
+    Span symbol = span_from(item->text, flow_find_annotation(item->text) + 1);
+    symbol = span_before(symbol, symbol.size - 1);
+    return item->target_address == item->address ||
+           (item->target_address == 0 && symbol.size > 0 && symbol.data[0] != '.' &&
+            !span_equal(symbol, item->function));
+}
+
+static bool keep_line(LoopFinder *finder, const ListingItem *item, const Resolution *resolution) {
+    const KeptLine *const previous =
+        finder->lines.count ? &finder->lines.items[finder->lines.count - 1] : NULL;
+    const KeptLine line = {
+        .line = item->line,
+        .text = keep_text(finder, item->text),
+        .syntax = item->syntax,
+        .form = resolution->form,
+        .uncompressed = resolution->uncompressed,
+        .flow = item->flow,
+        .address = item->has_address || !previous ? item->address : previous->address,
+        .has_address = item->has_address,
+        .target = keep_text(finder, item->target),
+        .target_is_ahead = item->target_is_ahead,
+        .has_target_address = item->has_target_address,
+        .target_address = item->target_address,
+    };
+    return ARRAY_PUSH(&finder->lines, line) && !finder->text.failed;
+}
+
+bool loop_finder_add(LoopFinder *finder, const ListingItem *item, const Resolution *resolution,
+                     const Loop **loop, Error *error) {
+    *loop = NULL;
+    /* Addresses start again in the next section. */
+    if (item->has_address && finder->lines.count &&
+        item->address < finder->lines.items[finder->lines.count - 1].address)
+        loop_finder_reset(finder);
+    if (!make_room(finder) || !keep_line(finder, item, resolution))
+        return FAIL_MEMORY(error);
+    const size_t last = finder->lines.count - 1;
+    const size_t head = find_target(finder, last);
+    if (head > last || last - head > LONGEST_LOOP || is_unlinked_tail_call(item) ||
+        !trace_paths(finder, head, last))
+        return true;
+    *loop = &finder->loop;
+    return collect_path(finder, head, last) || FAIL_MEMORY(error);
+}
+
+bool loop_finder_take_all(LoopFinder *finder, const Loop **loop, Error *error) {
+    *loop = NULL;
+    if (finder->lines.count == 0 || finder->has_forgotten)
+        return true;
+    for (size_t i = 1; i < finder->lines.count; i++)
+        finder->lines.items[i].came_from = i - 1;
+    if (!collect_path(finder, 0, finder->lines.count - 1))
+        return FAIL_MEMORY(error);
+    finder->loop.is_marked_region = true;
+    finder->loop.label = span_of("");
+    *loop = &finder->loop;
+    return true;
+}
+
+void loop_finder_release(LoopFinder *finder) {
+    ARRAY_RELEASE(&finder->lines);
+    ARRAY_RELEASE(&finder->labels);
+    ARRAY_RELEASE(&finder->loop.lines);
+    map_release(&finder->last_label);
+    buffer_release(&finder->text);
+}

@@ -1,0 +1,321 @@
+#include "query/loops/lines.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "query/loops/verdict.h"
+#include "query/timing_fields.h"
+
+enum { TABLE_CELLS = 8, FIGURE = COLUMN_TABLE_ONLY | COLUMN_RIGHT, WORDS = COLUMN_TABLE_ONLY | COLUMN_WRAPS };
+
+Report *lines_report_begin(FILE *stream, ReportFormat format, Error *error) {
+    static const ReportColumn columns[] = {
+        {"line", NULL, COLUMN_RIGHT},
+        {"text", "instruction", COLUMN_WRAPS},
+        {"core", NULL, COLUMN_TABLE_ONLY | COLUMN_SPARSE},
+        {"latency", NULL, FIGURE},
+        {"rthroughput", "rthru", FIGURE},
+        {"uops", NULL, FIGURE | COLUMN_OPTIONAL},
+        {"ports", NULL, WORDS},
+        {"origin", NULL, WORDS},
+        {"form", NULL, COLUMN_TABLE_ONLY | COLUMN_OPTIONAL},
+        {"remark", NULL, WORDS | COLUMN_SPARSE},
+        TIMING_COLUMNS,
+        DATA_COLUMN("latency_source"),
+        DATA_COLUMN("rthroughput_source"),
+        DATA_COLUMN("ports_source"),
+        DATA_COLUMN("latency_range"),
+        DATA_COLUMN("rthroughput_range"),
+    };
+    return report_begin(stream, format, columns, COUNT_OF(columns), error);
+}
+
+/* Moves the scratch text into the arena. */
+static const char *keep(CoreLines *core) {
+    const char *const kept = arena_copy(&core->costs.arena, buffer_span(&core->text));
+    buffer_truncate(&core->text, 0);
+    return kept;
+}
+
+static const char *keep_figure(CoreLines *core, double value) {
+    text_add_figure(&core->text, value);
+    return keep(core);
+}
+
+static void add_origin(const Timing *row, Buffer *text) {
+    describe_source(text, row->source);
+    if (row->borrowed == BORROWED_YES)
+        buffer_format(text, " BORROWED from %s", row->model ? row->model : "another core");
+}
+
+static void add_origins(const BestTiming *best, Buffer *text) {
+    static const char *const names[] = {"latency", "rthru", "uops", "ports"};
+    const Timing *const origins[] = {best->latency_from, best->rthroughput_from, best->uops_from,
+                                     best->ports_from};
+    if (best->row.source)
+        add_origin(&best->row, text);
+    const Timing *previous = NULL;
+    for (size_t i = 0; i <= COUNT_OF(origins); i++) {
+        const Timing *const origin =
+            i < COUNT_OF(origins) && origins[i] != best->rows.items ? origins[i] : NULL;
+        if (previous && origin != previous) {
+            buffer_add_text(text, " from ");
+            add_origin(previous, text);
+        }
+        if (origin)
+            buffer_format(text, "%s %s", origin == previous ? "," : ";", names[i]);
+        previous = origin;
+    }
+}
+
+/* The shortest time in which a result can feed the same operand again, where that is less than the latency.
+ */
+static void add_latency(const FormCost *cost, Buffer *text) {
+    const Cost *const figures = &cost->best.row.cost;
+    double chain = figures->bypass_latency;
+    for (size_t end = 0; end <= PATH_END_ADDRESS; end++) {
+        const Timing *origin = NULL;
+        const double path = form_cost_path(cost, end, end, &origin);
+        chain = isnan(path) || (end == PATH_END_ADDRESS && chain < path) ? chain : path;
+    }
+    text_add_figure(text, figures->latency);
+    if (chain < figures->latency) {
+        buffer_add_text(text, " (");
+        text_add_figure(text, chain);
+        buffer_add_char(text, ')');
+    }
+}
+
+static void format_for_table(CoreLines *core, const FormCost *cost, FormCells *cells) {
+    const Timing *const row = &cost->best.row;
+    add_latency(cost, &core->text);
+    cells->latency = keep(core);
+    cells->rthroughput = keep_figure(core, row->cost.rthroughput);
+    cells->uops = keep_figure(core, row->cost.uops);
+    describe_ports(&core->text, row->cost.ports);
+    cells->ports = keep(core);
+    add_origins(&cost->best, &core->text);
+    cells->origin = keep(core);
+    buffer_format(&core->text, "%s%s%s", row->form.opcode, row->form.variant[0] ? " " : "",
+                  row->form.variant);
+    cells->form = keep(core);
+    if (row->cost.status != STATUS_OK)
+        buffer_format(&core->text, "%s: %s", status_name(row->cost.status),
+                      row->cost.reason ? row->cost.reason : "");
+    cells->remark = keep(core);
+}
+
+static void report_cells(const CoreLines *core, Report *report, const FormCells *cells, bool is_borrowed) {
+    report_text(report, core->names_core ? core->costs.core->name : NULL);
+    report_text(report, cells->latency);
+    report_text(report, cells->rthroughput);
+    report_text(report, cells->uops);
+    report_text(report, cells->ports);
+    report_style(report, is_borrowed ? STYLE_WARNING : STYLE_FAINT);
+    report_text(report, cells->origin);
+    report_text(report, cells->form);
+    report_style(report, STYLE_BAD);
+    report_text(report, cells->remark);
+}
+
+static void skip_table_cells(Report *report) {
+    for (size_t i = 0; i < TABLE_CELLS; i++)
+        report_null(report);
+}
+
+static void report_source(Report *report, const Timing *row) {
+    report_text(report, row ? row->source->name : NULL);
+}
+
+static void format_fields(CoreLines *core, Report *report, const BestTiming *best, FormCells *cells) {
+    const ReportMark mark = report_mark(report);
+    skip_table_cells(report);
+    report_timing(report, &best->row);
+    report_source(report, best->latency_from);
+    report_source(report, best->rthroughput_from);
+    report_source(report, best->ports_from);
+    report_null(report);
+    report_null(report);
+    cells->fields = report_keep(report, mark, &core->costs.arena);
+}
+
+static bool report_cost(CoreLines *core, Report *report, const FormCost *cost, Error *error) {
+    while (core->cells.count <= cost->index)
+        if (!ARRAY_PUSH(&core->cells, (FormCells){0}))
+            return FAIL_MEMORY(error);
+    FormCells *const cells = &core->cells.items[cost->index];
+    if (report_is_table(report)) {
+        if (!cells->is_formatted)
+            format_for_table(core, cost, cells);
+        report_cells(core, report, cells, cost->borrowed_row != NULL);
+    } else if (cells->is_formatted) {
+        report_repeat(report, cells->fields);
+    } else {
+        format_fields(core, report, &cost->best, cells);
+    }
+    cells->is_formatted = true;
+    return arena_check(&core->costs.arena, error);
+}
+
+typedef struct {
+    double low;
+    double high;
+} Range;
+
+static Range widen(Range range, double value) {
+    return (Range){fmin(range.low, value), fmax(range.high, value)};
+}
+
+/* Gives the offset of a string in the scratch text, which may move as it grows. */
+static size_t add_range(Range range, bool is_json, Buffer *text) {
+    const size_t start = text->size;
+    if (!is_json) {
+        text_add_figure(text, range.low);
+        if (range.high > range.low) {
+            buffer_add_text(text, "..");
+            text_add_figure(text, range.high);
+        }
+    } else {
+        buffer_add_char(text, '[');
+        json_add_number(text, range.low);
+        buffer_add_char(text, ',');
+        json_add_number(text, range.high);
+        buffer_add_char(text, ']');
+    }
+    buffer_add_char(text, '\0');
+    return start;
+}
+
+/* The costs of a vector instruction over all the vector types. */
+typedef struct {
+    Range latency;
+    Range rthroughput;
+    const FormCost *example; /* one with figures, if any has them */
+} CostRange;
+
+static bool find_range(CoreLines *core, const Resolution *resolution, CostRange *range, Error *error) {
+    *range = (CostRange){{NAN, NAN}, {NAN, NAN}, NULL};
+    for (size_t i = 0; i < resolution->candidate_count; i++) {
+        const FormCost *const cost = core_costs_find(&core->costs, resolution->candidates[i], NULL, error);
+        if (!cost)
+            return false;
+        range->latency = widen(range->latency, cost->best.row.cost.latency);
+        range->rthroughput = widen(range->rthroughput, cost->best.row.cost.rthroughput);
+        if (!range->example || range->example->source_count == 0)
+            range->example = cost;
+    }
+    return true;
+}
+
+static void report_range(CoreLines *core, Report *report, const CostRange *range, const char *reason) {
+    Timing row = range->example->best.row;
+    const bool is_table = report_is_table(report);
+    const size_t latency = add_range(range->latency, !is_table, &core->text);
+    const size_t rthroughput = add_range(range->rthroughput, !is_table, &core->text);
+    const size_t origin = core->text.size;
+    add_origins(&range->example->best, &core->text);
+    const char *const text = buffer_text(&core->text);
+    if (core->text.failed)
+        return;
+    if (row.cost.status == STATUS_OK) {
+        row.cost = cost_unknown();
+        row.cost.reason = reason;
+    }
+    if (is_table) {
+        const FormCells cells = {.latency = text + latency,
+                                 .rthroughput = text + rthroughput,
+                                 .uops = "-",
+                                 .origin = text + origin,
+                                 .form = row.form.opcode,
+                                 .remark = row.cost.reason};
+        report_cells(core, report, &cells, range->example->borrowed_row != NULL);
+        return;
+    }
+    row.form.variant = NULL;
+    skip_table_cells(report);
+    report_timing(report, &row);
+    report_source(report, range->example->best.latency_from);
+    report_source(report, range->example->best.rthroughput_from);
+    report_null(report);
+    report_own_json(report, isnan(range->latency.low) ? NULL : text + latency);
+    report_own_json(report, isnan(range->rthroughput.low) ? NULL : text + rthroughput);
+}
+
+static void report_unresolved(CoreLines *core, Report *report, const char *reason) {
+    if (report_is_table(report)) {
+        buffer_format(&core->text, "not resolved: %s", reason);
+        const FormCells cells = {
+            .latency = "?", .rthroughput = "?", .uops = "?", .remark = buffer_text(&core->text)};
+        report_cells(core, report, &cells, false);
+    } else {
+        skip_table_cells(report);
+        report_no_timing(report, core->costs.core, reason);
+    }
+}
+
+static void count_line(LineCounts *counts, const FormCost *cost, ResolveStatus status) {
+    counts->lines++;
+    counts->unresolved += !cost;
+    counts->without_cost += cost && cost->source_count == 0;
+    if (!cost || cost->source_count == 0)
+        return;
+    counts->without_vtype += status == RESOLVED_BUT_VTYPE;
+    counts->borrowed += cost->borrowed_row != NULL;
+    counts->borrowed_row = cost->borrowed_row ? cost->borrowed_row : counts->borrowed_row;
+}
+
+bool core_lines_add(CoreLines *core, Report *report, const ListingItem *item, const Resolution *resolution,
+                    Error *error) {
+    CostRange range = {0};
+    const FormCost *cost = NULL;
+    if (resolution->status == RESOLVED) {
+        cost = core_costs_find(&core->costs, resolution->form, resolution->uncompressed, error);
+        if (!cost)
+            return false;
+    } else if (resolution->status == RESOLVED_BUT_VTYPE && !find_range(core, resolution, &range, error)) {
+        return false;
+    }
+    count_line(&core->counts, cost ? cost : range.example, resolution->status);
+    if (!report)
+        return true;
+    buffer_truncate(&core->text, 0);
+    buffer_add(&core->text, item->text);
+    report_number(report, (double)item->line);
+    report_text(report, buffer_text(&core->text));
+    buffer_truncate(&core->text, 0);
+    if (cost && !report_cost(core, report, cost, error))
+        return false;
+    if (range.example)
+        report_range(core, report, &range, resolution->reason);
+    else if (!cost)
+        report_unresolved(core, report, resolution->reason);
+    return buffer_check(&core->text, error) && report_end_row(report, error);
+}
+
+static void add_gap(size_t count, const char *what, Buffer *text) {
+    if (count > 0)
+        buffer_format(text, ", %zu %s", count, what);
+}
+
+bool core_lines_tell_counts(CoreLines *core, Report *report, Error *error) {
+    const LineCounts *const counts = &core->counts;
+    Buffer *const text = &core->text;
+    buffer_truncate(text, 0);
+    buffer_format(text, "%s: %zu instruction%s", core->costs.core->name, counts->lines,
+                  counts->lines == 1 ? "" : "s");
+    const size_t plain_size = text->size;
+    add_gap(counts->unresolved, "not resolved", text);
+    add_gap(counts->without_cost, "with no cost on this core", text);
+    add_gap(counts->without_vtype, "with an unknown vector type (give one, as in --vtype e32,m1)", text);
+    if (counts->borrowed > 0) {
+        buffer_add_text(text, "; ");
+        verdict_add_borrowed_share(counts->borrowed, counts->lines, counts->borrowed_row, text);
+    }
+    report_line(report, text->size > plain_size ? STYLE_WARNING : STYLE_PLAIN, "%s.", buffer_text(text));
+    return buffer_check(text, error);
+}
+
+void core_lines_release(CoreLines *core) {
+    core_costs_release(&core->costs);
+    ARRAY_RELEASE(&core->cells);
+    buffer_release(&core->text);
+}

@@ -1,0 +1,42 @@
+/* How busy the busiest port must be, however the work is scheduled. */
+#ifndef PERFDB_QUERY_LOOPS_PORTS_H
+#define PERFDB_QUERY_LOOPS_PORTS_H
+
+#include "base/arena.h"
+#include "base/array.h"
+
+enum { MAX_PORTS = 64 };
+
+/* A bit for each port, by its index in a PortNames. */
+typedef uint64_t PortSet;
+
+/* The ports of one source on one core. Start from {0}. */
+typedef struct {
+    const char *names[MAX_PORTS];
+    size_t count;
+} PortNames;
+
+/* Cycles of work that any of these ports may take. */
+typedef struct {
+    PortSet ports;
+    double cycles;
+} PortDemand;
+
+typedef struct {
+    PortDemand *items;
+    size_t count;
+} PortDemands;
+
+typedef ARRAY(PortDemand) PortLoad;
+
+/* A row's `ports` spread each uop evenly over the ports that can take it; this recovers the uops. The result
+ * and new names live in `arena`. False for malformed JSON or too many ports. */
+bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *demands);
+
+/* False when memory ran out. */
+bool ports_add(PortLoad *load, PortDemands demands);
+
+/* The set of ports with the most work each that no other port can take, and that work in cycles. */
+PortDemand ports_busiest(const PortLoad *load);
+
+#endif

@@ -1,0 +1,206 @@
+#include "query/loops/summary.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "query/timing_fields.h"
+
+Report *summary_report_begin(FILE *stream, ReportFormat format, Error *error) {
+    static const ReportColumn columns[] = {
+        DATA_COLUMN("core"),          DATA_COLUMN("first_line"),     DATA_COLUMN("last_line"),
+        DATA_COLUMN("port_bound"),    DATA_COLUMN("width_bound"),    DATA_COLUMN("chain_bound"),
+        DATA_COLUMN("cycles"),        DATA_COLUMN("bottleneck"),     DATA_COLUMN("per"),
+        DATA_COLUMN("function"),      DATA_COLUMN("label"),          DATA_COLUMN("instructions"),
+        DATA_COLUMN("busiest_ports"), DATA_COLUMN("port_source"),    DATA_COLUMN("chain"),
+        DATA_COLUMN("accumulators"),  DATA_COLUMN("borrowed_share"), DATA_COLUMN("missing_lines"),
+        DATA_COLUMN("verdict"),
+    };
+    return report_begin(stream, format, columns, COUNT_OF(columns), error);
+}
+
+static Buffer *restart(Buffer *text) {
+    buffer_truncate(text, 0);
+    return text;
+}
+
+static void report_span(Report *report, Span text) {
+    if (text.size > 0)
+        report_format(report, "%.*s", SPAN_ARGS(text));
+    else
+        report_null(report);
+}
+
+static void report_ports(Report *report, const LoopBounds *bounds, Buffer *json) {
+    const PortSet ports = bounds->slowest_form ? 0 : bounds->busiest_ports;
+    buffer_add_char(json, '[');
+    for (size_t port = 0; port < MAX_PORTS; port++) {
+        if (ports >> port & 1) {
+            buffer_add_text(json, json->size > 1 ? "," : "");
+            json_add_text(json, bounds->port_names->names[port]);
+        }
+    }
+    buffer_add_char(json, ']');
+    report_own_json(report, buffer_text(json));
+    const Source *const source = bounds->slowest_form ? bounds->slowest_form->source : bounds->port_source;
+    report_text(report, source ? source->name : NULL);
+}
+
+static void report_chain(Report *report, const Chain *chain, Buffer *json) {
+    buffer_add_char(json, '[');
+    ARRAY_EACH (const ChainLink, link, &chain->links) {
+        buffer_format(json, "%s{\"line\":%zu,\"cycles\":", link == chain->links.items ? "" : ",",
+                      link->line->line);
+        json_add_number(json, link->cycles);
+        json_add_key(json, "source");
+        json_add_text(json, link->origin->source->name);
+        buffer_add_char(json, '}');
+    }
+    buffer_add_char(json, ']');
+    report_own_json(report, buffer_text(json));
+}
+
+static void report_missing(Report *report, const LoopBounds *bounds, Buffer *json) {
+    buffer_add_char(json, '{');
+    for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++) {
+        const LineNumbers *const lines = &bounds->bounds[kind].missing;
+        json_add_key(json, bound_name(kind));
+        buffer_add_char(json, '[');
+        for (size_t i = 0; i < lines->count; i++)
+            buffer_format(json, "%s%zu", i ? "," : "", lines->items[i]);
+        buffer_add_char(json, ']');
+    }
+    buffer_add_char(json, '}');
+    report_own_json(report, buffer_text(json));
+}
+
+static void report_verdict(Report *report, const LoopFacts *facts, Buffer *text) {
+    verdict_add_headline(facts, text);
+    buffer_add_text(text, ".\n");
+    verdict_add_remarks(facts, text);
+    for (size_t i = 0; i < text->size; i++)
+        if (text->data[i] == '\n')
+            text->data[i] = ' ';
+    report_span(report, span_trim(buffer_span(text)));
+}
+
+bool summary_report_loop(Summary *summary, Report *report, const LoopFacts *facts, Error *error) {
+    const LoopBounds *const bounds = facts->bounds;
+    report_text(report, facts->core->name);
+    report_number(report, (double)facts->loop->first_line);
+    report_number(report, (double)facts->loop->last_line);
+    for (size_t kind = 0; kind < BOUND_COUNT; kind++)
+        report_number(report, bounds->bounds[kind].cycles / facts->per);
+    report_number(report, bounds->cycles / facts->per);
+    report_text(report, isnan(bounds->cycles) ? NULL : bound_name(bounds->bottleneck));
+    report_number(report, facts->per);
+    report_span(report, facts->function);
+    report_span(report, facts->loop->label);
+    report_number(report, (double)facts->body->lines.count);
+    report_ports(report, bounds, restart(&summary->text));
+    report_chain(report, &bounds->chain, restart(&summary->text));
+    report_number(report, bounds->accumulators ? (double)bounds->accumulators : NAN);
+    report_number(report, (double)bounds->borrowed_lines / (double)facts->body->lines.count);
+    report_missing(report, bounds, restart(&summary->text));
+    report_verdict(report, facts, restart(&summary->text));
+    return buffer_check(&summary->text, error) && report_end_row(report, error);
+}
+
+static void tell_headline(Report *report, const LoopFacts *facts, Buffer *text) {
+    buffer_format(text, "Loop at lines %zu-%zu", facts->loop->first_line, facts->loop->last_line);
+    if (facts->function.size > 0)
+        buffer_format(text, " in %.*s", SPAN_ARGS(facts->function));
+    buffer_format(text, " on %s: ", facts->core->name);
+    verdict_add_headline(facts, text);
+    report_line(report, STYLE_STRONG, "%s.", buffer_text(text));
+}
+
+static void tell_bound(Report *report, const LoopFacts *facts, BoundKind kind, Buffer *text) {
+    text_add_figure(text, facts->bounds->bounds[kind].cycles / facts->per);
+    const int figure_size = (int)text->size;
+    verdict_add_basis(facts, kind, text);
+    report_line(report, STYLE_PLAIN, "  %s %6.*s  %s", bound_name(kind), figure_size, buffer_text(text),
+                buffer_text(text) + figure_size);
+}
+
+bool summary_tell_loop(Summary *summary, Report *report, const LoopFacts *facts, Error *error) {
+    Buffer *const text = &summary->text;
+    tell_headline(report, facts, restart(text));
+    for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++)
+        tell_bound(report, facts, kind, restart(text));
+    ARRAY_EACH (const ChainLink, link, &facts->bounds->chain.links) {
+        verdict_add_link(link, restart(text));
+        report_line(report, STYLE_PLAIN, "    %s", buffer_text(text));
+    }
+    verdict_add_remarks(facts, restart(text));
+    Span remark;
+    for (Span rest = buffer_span(text); span_next_line(&rest, &remark);)
+        report_line(report, STYLE_WARNING, "  %.*s", SPAN_ARGS(remark));
+    return buffer_check(text, error);
+}
+
+bool summary_note_loop(Summary *summary, const LoopFacts *facts, bool is_first_core, Error *error) {
+    const LoopBounds *const bounds = facts->bounds;
+    SummaryCell cell = {bounds->cycles / facts->per, bounds->bottleneck,
+                        .is_borrowed = bounds->borrowed_lines > 0};
+    for (size_t kind = 0; kind < BOUND_COUNT; kind++)
+        cell.is_incomplete |= bounds->bounds[kind].missing.count > 0;
+    ARRAY_EACH (const BodyLine, line, &facts->body->lines)
+        cell.is_unsupported |= line->cost && line->cost->best.row.cost.status == STATUS_UNSUPPORTED;
+    const bool is_noted =
+        ARRAY_PUSH(&summary->cells, cell) &&
+        (!is_first_core ||
+         ARRAY_PUSH(&summary->rows, (SummaryRow){facts->loop->first_line, facts->loop->last_line,
+                                                 arena_copy(&summary->arena, facts->function)}));
+    return (is_noted || FAIL_MEMORY(error)) && arena_check(&summary->arena, error);
+}
+
+static void report_cell(Report *report, const SummaryCell *cell, Buffer *text) {
+    report_style(report, cell->is_unsupported ? STYLE_BAD : cell->is_borrowed ? STYLE_WARNING : STYLE_PLAIN);
+    if (cell->is_unsupported || isnan(cell->cycles)) {
+        report_text(report, cell->is_unsupported ? "unsupported" : "unknown");
+        return;
+    }
+    text_add_figure(text, cell->cycles);
+    report_format(report, "%s %s%s%s", buffer_text(text), bound_name(cell->bottleneck),
+                  cell->is_incomplete ? " (incomplete)" : "", cell->is_borrowed ? " (borrowed)" : "");
+}
+
+static bool report_matrix(const Summary *summary, size_t core_count, Report *report, Error *error) {
+    Buffer text = {0};
+    bool is_written = true;
+    for (size_t i = 0; is_written && i < summary->rows.count; i++) {
+        report_format(report, "%zu-%zu", summary->rows.items[i].first_line, summary->rows.items[i].last_line);
+        report_text(report, summary->rows.items[i].function);
+        for (size_t core = 0; core < core_count; core++)
+            report_cell(report, &summary->cells.items[i * core_count + core], restart(&text));
+        is_written = buffer_check(&text, error) && report_end_row(report, error);
+    }
+    buffer_release(&text);
+    return is_written;
+}
+
+bool summary_print_matrix(const Summary *summary, const CoreList *cores, bool is_divided, FILE *stream,
+                          Error *error) {
+    enum { LEADING_COLUMNS = 2 };
+    ReportColumn *const columns = calloc(LEADING_COLUMNS + cores->count, sizeof *columns);
+    if (!columns)
+        return FAIL_MEMORY(error);
+    columns[0] = (ReportColumn){.name = "lines"};
+    columns[1] = (ReportColumn){.name = "function", .traits = COLUMN_SPARSE | COLUMN_WRAPS};
+    for (size_t i = 0; i < cores->count; i++)
+        columns[LEADING_COLUMNS + i] = (ReportColumn){.name = cores->items[i]->name, .traits = COLUMN_WRAPS};
+    Report *const report = report_begin(stream, FORMAT_TABLE, columns, LEADING_COLUMNS + cores->count, error);
+    free(columns);
+    if (!report)
+        return false;
+    report_line(report, STYLE_PLAIN, "%s", "");
+    report_line(report, STYLE_PLAIN,
+                "The least cycles per %s, and what binds:", is_divided ? "element" : "iteration");
+    return report_finish(report, report_matrix(summary, cores->count, report, error), error);
+}
+
+void summary_release(Summary *summary) {
+    ARRAY_RELEASE(&summary->rows);
+    ARRAY_RELEASE(&summary->cells);
+    arena_release(&summary->arena);
+    buffer_release(&summary->text);
+}

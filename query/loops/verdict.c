@@ -1,0 +1,215 @@
+#include "query/loops/verdict.h"
+
+#include "base/text.h"
+#include "query/timing_fields.h"
+
+enum { LISTED_LINES = 12 };
+
+static void add_count(double count, const char *noun, Buffer *text) {
+    text_add_figure(text, count);
+    buffer_format(text, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+static void add_lines(const LineNumbers *lines, Buffer *text) {
+    buffer_add_text(text, lines->count == 1 ? "line " : "lines ");
+    for (size_t i = 0; i < lines->count && i < LISTED_LINES; i++)
+        buffer_format(text, "%s%zu", i ? ", " : "", lines->items[i]);
+    if (lines->count > LISTED_LINES)
+        buffer_format(text, " and %zu more", lines->count - LISTED_LINES);
+}
+
+static void add_source(const Source *source, Buffer *text) {
+    buffer_add_text(text, " (");
+    describe_source(text, source);
+    buffer_add_char(text, ')');
+}
+
+static void add_ports(const LoopBounds *bounds, Buffer *text) {
+    if (bounds->slowest_form) {
+        buffer_format(text, "the measured throughput of %s", bounds->slowest_form->form.opcode);
+        return;
+    }
+    const PortSet ports = bounds->busiest_ports;
+    const char *separator = ports & (ports - 1) ? "ports " : "port ";
+    for (size_t port = 0; port < MAX_PORTS; port++) {
+        if (ports >> port & 1) {
+            buffer_format(text, "%s%s", separator, bounds->port_names->names[port]);
+            separator = ", ";
+        }
+    }
+    buffer_add_text(text, ports ? "" : "no port");
+}
+
+static void add_register(const Use *use, Buffer *text) {
+    buffer_add(text, use->name.size ? use->name : span_of("a listed register"));
+}
+
+static void add_limit(const LoopBounds *bounds, BoundKind kind, Buffer *text) {
+    if (kind == BOUND_PORTS) {
+        add_ports(bounds, text);
+    } else if (kind == BOUND_WIDTH) {
+        buffer_add_text(text, "the dispatch width");
+    } else if (bounds->chain.links.count > 0) {
+        buffer_add_text(text, "the dependency chain through ");
+        add_register(bounds->chain.links.items[0].input, text);
+    } else {
+        buffer_add_text(text, "nothing");
+    }
+}
+
+void verdict_add_headline(const LoopFacts *facts, Buffer *text) {
+    const LoopBounds *const bounds = facts->bounds;
+    if (isnan(bounds->cycles)) {
+        buffer_add_text(text, "no bound, since no line has the figures for one");
+        return;
+    }
+    buffer_add_text(text, "at least ");
+    add_count(bounds->cycles / facts->per, "cycle", text);
+    if (facts->per == 1)
+        buffer_add_text(text, " per iteration");
+    else
+        buffer_format(text, " per element, at %g an iteration", facts->per);
+    buffer_add_text(text, ", bound by ");
+    add_limit(bounds, bounds->bottleneck, text);
+    for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++) {
+        if (kind != bounds->bottleneck && fabs(bounds->bounds[kind].cycles - bounds->cycles) < 1e-6) {
+            buffer_add_text(text, " and equally by ");
+            add_limit(bounds, kind, text);
+        }
+    }
+}
+
+static void add_chain_basis(const Chain *chain, Buffer *text) {
+    if (chain->links.count == 0) {
+        buffer_add_text(text, "no result comes round to a later iteration");
+        return;
+    }
+    add_count((double)chain->links.count, "instruction", text);
+    if (chain->iterations > 1)
+        buffer_format(text, " over %zu iterations", chain->iterations);
+    const Source *const first = chain->links.items[0].origin->source;
+    ARRAY_EACH (const ChainLink, link, &chain->links) {
+        if (link->origin->source != first) {
+            buffer_add_text(text, " (several sources)");
+            return;
+        }
+    }
+    add_source(first, text);
+}
+
+void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
+    const LoopBounds *const bounds = facts->bounds;
+    if (isnan(bounds->bounds[kind].cycles)) {
+        static const char *const lacking[BOUND_COUNT] = {
+            "no source gives the ports of these lines", "no model gives the uops of these lines and a width",
+            "no chain runs through the lines whose operands and latencies are known"};
+        buffer_add_text(text, lacking[kind]);
+    } else if (kind == BOUND_PORTS) {
+        add_ports(bounds, text);
+        add_source(bounds->slowest_form ? bounds->slowest_form->source : bounds->port_source, text);
+    } else if (kind == BOUND_WIDTH) {
+        add_count(bounds->uops, "uop", text);
+        buffer_format(text, " at %g a cycle", bounds->width_row->dispatch_width);
+        add_source(bounds->width_row->source, text);
+    } else {
+        add_chain_basis(&bounds->chain, text);
+    }
+}
+
+void verdict_add_link(const ChainLink *link, Buffer *text) {
+    buffer_format(text, "line %zu: %.*s (", link->line->line, SPAN_ARGS(link->line->text));
+    text_add_figure(text, link->cycles);
+    buffer_add_text(text, " from ");
+    add_register(link->input, text);
+    buffer_add_text(text, " to ");
+    add_register(link->output, text);
+    if (link->origin->source->kind == KIND_MEASURED) {
+        buffer_add_text(text, ", measured by ");
+        describe_source(text, link->origin->source);
+    }
+    buffer_add_char(text, ')');
+}
+
+static void add_reduction(const LoopFacts *facts, Buffer *text) {
+    const LoopBounds *const bounds = facts->bounds;
+    if (bounds->accumulators == 0)
+        return;
+    buffer_format(text, "The chain is a reduction: %zu accumulators instead of %zu would lift it.\n",
+                  bounds->accumulators, bounds->chain.twins);
+}
+
+static bool same_lines(const LineNumbers *left, const LineNumbers *right) {
+    bool is_same = left->count == right->count;
+    for (size_t i = 0; is_same && i < left->count; i++)
+        is_same = left->items[i] == right->items[i];
+    return is_same;
+}
+
+static void add_missing(const LoopBounds *bounds, Buffer *text) {
+    static const char *const names[BOUND_COUNT] = {"the port bound", "the width bound", "the chain bound"};
+    const Bound *const all = bounds->bounds;
+    const bool is_shared = same_lines(&all[BOUND_PORTS].missing, &all[BOUND_WIDTH].missing) &&
+                           same_lines(&all[BOUND_PORTS].missing, &all[BOUND_CHAIN].missing);
+    for (size_t kind = 0; kind < (is_shared ? 1 : BOUND_COUNT); kind++) {
+        if (all[kind].missing.count == 0)
+            continue;
+        buffer_format(text, "Missing from %s, so the loop may be slower: ",
+                      is_shared ? "all three bounds" : names[kind]);
+        add_lines(&all[kind].missing, text);
+        buffer_add_text(text, ".\n");
+    }
+}
+
+static void add_obstacles(const LoopFacts *facts, Buffer *text) {
+    const BodyLine *unsupported = NULL;
+    const BodyLine *call = NULL;
+    ARRAY_EACH (const BodyLine, line, &facts->body->lines) {
+        if (!unsupported && line->cost && line->cost->best.row.cost.status == STATUS_UNSUPPORTED)
+            unsupported = line;
+        if (!call && line->flow == FLOW_CALL)
+            call = line;
+    }
+    if (unsupported)
+        buffer_format(text, "The loop cannot run on %s: line %zu is unsupported there.\n", facts->core->name,
+                      unsupported->line);
+    if (call)
+        buffer_format(text, "Line %zu is a call; what the callee does is not counted.\n", call->line);
+}
+
+static void add_path(const Loop *loop, Buffer *text) {
+    if (loop->is_marked_region) {
+        buffer_add_text(text, "The marked lines hold no loop, so all of them are taken as one iteration.\n");
+    } else if (loop->inner_branches > 0 || loop->bypassed_lines > 0) {
+        buffer_add_text(
+            text, "The loop branches inside; the bounds are for the path that falls through where it can");
+        if (loop->bypassed_lines > 0) {
+            buffer_add_text(text, ", which passes by ");
+            add_count((double)loop->bypassed_lines, "instruction", text);
+        }
+        buffer_add_text(text, ".\n");
+    }
+}
+
+void verdict_add_borrowed_share(size_t borrowed, size_t lines, const Timing *row, Buffer *text) {
+    buffer_format(text, "%zu of %zu lines (%.0f%%) rest on a borrowed model, that of ", borrowed, lines,
+                  100.0 * (double)borrowed / (double)lines);
+    describe_model(text, row->core->isa, row->model);
+}
+
+void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
+    const LoopBounds *const bounds = facts->bounds;
+    add_reduction(facts, text);
+    add_obstacles(facts, text);
+    add_missing(bounds, text);
+    if (bounds->borrowed_lines > 0) {
+        verdict_add_borrowed_share(bounds->borrowed_lines, facts->body->lines.count, bounds->borrowed_row,
+                                   text);
+        buffer_add_text(text, ".\n");
+    }
+    if (bounds->faster_than_ports.count > 0 && !bounds->slowest_form) {
+        buffer_add_text(text, "Measured faster than these ports allow, so the port bound may be too high: ");
+        add_lines(&bounds->faster_than_ports, text);
+        buffer_add_text(text, ".\n");
+    }
+    add_path(facts->loop, text);
+}
