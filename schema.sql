@@ -85,6 +85,14 @@ CREATE TABLE feature_classes (
     UNIQUE (source, isa, requires)
 );
 
+-- The digest of each catalogue, and of the rules that made it. A build with another replaces its rows.
+CREATE TABLE catalogues (
+    source INTEGER NOT NULL REFERENCES sources,
+    isa TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (source, isa)
+) WITHOUT ROWID;
+
 -- The forms that each LLVM version knows.
 CREATE TABLE catalogue (
     form INTEGER NOT NULL REFERENCES form_keys,

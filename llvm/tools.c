@@ -38,8 +38,9 @@ void llvm_close(Llvm *llvm) {
 }
 
 bool llvm_run(const Llvm *llvm, const ToolCall *call, ProcessResult *result, Error *error) {
-    const char *arguments[MAX_TOOL_ARGUMENTS + 2] = {llvm->programs[call->tool]};
-    for (size_t i = 0, count = 1; i < MAX_TOOL_ARGUMENTS; i++) {
+    /* A crash would otherwise spend a second on its stack trace. */
+    const char *arguments[MAX_TOOL_ARGUMENTS + 3] = {llvm->programs[call->tool], "--disable-symbolication"};
+    for (size_t i = 0, count = 2; i < MAX_TOOL_ARGUMENTS; i++) {
         if (call->arguments[i])
             arguments[count++] = call->arguments[i];
     }

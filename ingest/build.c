@@ -1,0 +1,176 @@
+#include "ingest/build.h"
+
+#include "base/parallel.h"
+#include "ingest/save.h"
+#include "ingest/spellings.h"
+
+#include <stdatomic.h>
+
+extern const char perfdb_source_digest[];
+
+typedef struct {
+    const Llvm *llvm;
+    const BuildOrder *order;
+    ModelWriter writer;
+    TextList cpus; /* all that LLVM names */
+    Catalogue catalogue;
+    const char *catalogue_digest;
+    bool catalogue_is_new; /* to the store */
+    bool needs_spellings;
+    Spellings spellings;
+    Arena spelling_arena;
+    Cores cores;
+    PriceLists lists;
+    atomic_size_t done_count;
+    Arena arena;
+} Build;
+
+static bool open_writer(Build *build, Store *store, Error *error) {
+    const Source source = {.id = arena_format(&build->arena, "llvm-mca-%s", build->llvm->version),
+                           .name = "llvm-mca",
+                           .version = build->llvm->version,
+                           .kind = KIND_MODELED,
+                           .rank = RANK_MODELED,
+                           .recency = build->llvm->recency,
+                           .method = "llvm-mca's instruction tables, for each form's own line",
+                           .license = "Apache-2.0 WITH LLVM-exception",
+                           .credit = "The LLVM Project's contributors",
+                           .citation = "The scheduling models of the LLVM Project, https://llvm.org"};
+    return arena_check(&build->arena, error) &&
+           model_writer_open(&build->writer, store, &source, build->order->isa, error);
+}
+
+static bool add_cores(Build *build, const TextList *names, Error *error) {
+    ARRAY_EACH (const char *const, name, names) {
+        bool is_listed = false;
+        ARRAY_EACH (const Core, core, &build->cores)
+            is_listed = is_listed || strcmp(core->name, *name) == 0;
+        if (!is_listed && !ARRAY_PUSH(&build->cores, (Core){.name = *name}))
+            return FAIL_MEMORY(error);
+    }
+    return cores_identify(build->llvm, build->order->isa, &build->cpus, &build->cores, error);
+}
+
+static bool choose_cores(Build *build, Error *error) {
+    const BuildOrder *const order = build->order;
+    TextList features = {0};
+    const bool listed =
+        target_list_names(build->llvm, order->isa, &build->arena, &build->cpus, &features, error);
+    ARRAY_RELEASE(&features);
+    if (listed && build->cpus.count == 0)
+        return FAIL(error, ERROR_ENVIRONMENT, "%s was built without %s. Name a full LLVM with --llvm",
+                    build->llvm->programs[TOOL_MC], isa_name(order->isa));
+    if (!listed || !add_cores(build, order->has_all_cores ? &build->cpus : &order->cores, error))
+        return false;
+    ARRAY_EACH (const Core, core, &build->cores) {
+        if (core->unusable && text_list_has(&order->cores, core->name))
+            return FAIL(error, ERROR_INPUT,
+                        "%s %s in LLVM %s, so there is nothing to build. `perfdb measure` and "
+                        "`perfdb import` can still give a core rows",
+                        core->name, core->unusable, build->llvm->version);
+    }
+    return true;
+}
+
+/* Rows rest on their catalogue, so when that changes, the cores that were built before are built again. */
+static bool compare_catalogues(Build *build, Error *error) {
+    const char *const both =
+        arena_format(&build->arena, "%s %s", build->catalogue.digest.hex, perfdb_source_digest);
+    build->catalogue_digest = arena_copy_text(&build->arena, hash_digest(span_of(both)).hex);
+    bool is_stored = false;
+    if (!arena_check(&build->arena, error) ||
+        !store_has_catalogue(&build->writer, build->catalogue_digest, &is_stored, error))
+        return false;
+    build->catalogue_is_new = !is_stored;
+    TextList earlier = {0};
+    const bool compared =
+        is_stored || (store_is_newest_catalogue(&build->writer, &build->needs_spellings, error) &&
+                      store_list_built_cores(&build->writer, &build->arena, &earlier, error) &&
+                      (earlier.count == 0 || add_cores(build, &earlier, error)));
+    ARRAY_RELEASE(&earlier);
+    return compared;
+}
+
+static bool count_step(Build *build, const char *stage, size_t total) {
+    progress_report(build->llvm->settings.progress, stage, atomic_fetch_add(&build->done_count, 1) + 1,
+                    total);
+    return true;
+}
+
+static bool find_gaps(void *context, size_t index, Error *error) {
+    Build *const build = context;
+    Core *const core = &build->cores.items[index];
+    return (core->unusable || core_find_gaps(build->llvm, &build->catalogue, core, error)) &&
+           count_step(build, "Finding what cores lack", build->cores.count);
+}
+
+static bool price_list(void *context, size_t index, Error *error) {
+    Build *const build = context;
+    return pricing_run(build->llvm, &build->catalogue, &build->lists.items[index], error) &&
+           count_step(build, "Pricing", build->lists.count);
+}
+
+static bool run_steps(Build *build, size_t count, ParallelTask task, Error *error) {
+    atomic_store(&build->done_count, 0);
+    return parallel_run(count, build->llvm->settings.jobs, task, build, error);
+}
+
+static bool price(Build *build, Error *error) {
+    return run_steps(build, build->cores.count, find_gaps, error) &&
+           pricing_plan(&build->catalogue, &build->cores, &build->lists, error) &&
+           run_steps(build, build->lists.count, price_list, error);
+}
+
+static bool price_or_spell(void *context, size_t task, Error *error) {
+    Build *const build = context;
+    if (task == 0)
+        return price(build, error);
+    return !build->needs_spellings ||
+           spellings_build(build->llvm, &build->catalogue, &build->spelling_arena, &build->spellings, error);
+}
+
+static bool save(Build *build, Error *error) {
+    CatalogueKeys keys;
+    return (!build->catalogue_is_new ||
+            store_start_catalogue(&build->writer, build->catalogue_digest, error)) &&
+           save_catalogue(&build->writer, &build->catalogue, build->catalogue_is_new, &build->arena, &keys,
+                          error) &&
+           (!build->needs_spellings ||
+            store_save_spellings(build->writer.store, build->order->isa, &build->spellings, error)) &&
+           save_cores(&build->writer, &build->catalogue, &keys, &build->cores, &build->lists, error);
+}
+
+static BuildSummary summarise(const Build *build) {
+    BuildSummary summary = {.form_count = build->catalogue.forms.count};
+    ARRAY_EACH (const Core, core, &build->cores)
+        summary.core_count += !core->unusable;
+    ARRAY_EACH (const CatalogueForm, form, &build->catalogue.forms)
+        summary.quarantined_count += form->quarantine != NULL;
+    ARRAY_EACH (const Omission, omission, &build->catalogue.omissions)
+        summary.quarantined_count += omission->is_quarantined;
+    ARRAY_EACH (const PriceList, list, &build->lists) {
+        summary.model_count += list == build->lists.items ||
+                               strcmp(list->core->fingerprint.hex, list[-1].core->fingerprint.hex) != 0;
+        ARRAY_EACH (const Price, priced, &list->prices)
+            summary.quarantined_count += priced->cost.status == STATUS_QUARANTINED;
+    }
+    return summary;
+}
+
+bool build_isa(const Llvm *llvm, Store *store, const BuildOrder *order, BuildSummary *summary, Error *error) {
+    Build build = {.llvm = llvm, .order = order};
+    const bool built = open_writer(&build, store, error) && choose_cores(&build, error) &&
+                       catalogue_build(llvm, order->isa, &build.catalogue, error) &&
+                       compare_catalogues(&build, error) &&
+                       parallel_run(2, 2, price_or_spell, &build, error) && save(&build, error);
+    *summary = summarise(&build);
+    price_lists_release(&build.lists);
+    cores_release(&build.cores);
+    ARRAY_RELEASE(&build.spellings);
+    arena_release(&build.spelling_arena);
+    catalogue_release(&build.catalogue);
+    ARRAY_RELEASE(&build.cpus);
+    model_writer_close(&build.writer);
+    arena_release(&build.arena);
+    return built;
+}

@@ -1,0 +1,32 @@
+/* The main job: from LLVM's tools to modeled rows in the store. */
+#ifndef PERFDB_INGEST_BUILD_H
+#define PERFDB_INGEST_BUILD_H
+
+#include "base/array.h"
+#include "isa/isa.h"
+#include "store/store.h"
+#include "llvm/tools.h"
+
+/* What to build of one ISA. With no core, only the catalogue is saved. */
+typedef struct {
+    Isa isa;
+    bool has_all_cores; /* every 64-bit CPU that has a model */
+    TextList cores;     /* LLVM's names; one without a model is bad input */
+} BuildOrder;
+
+typedef struct {
+    size_t core_count;
+    size_t model_count;
+    size_t form_count;
+    size_t quarantined_count;
+} BuildSummary;
+
+/* Adds to the store, or replaces what the same LLVM gave before. The caller commits. */
+bool build_isa(const Llvm *llvm, Store *store, const BuildOrder *order, BuildSummary *summary, Error *error);
+
+/* Turns what a user calls a core into LLVM's name for it, in `arena`. A name that several ISAs have, such as
+ * `generic`, needs its ISA in front: "x86_64/generic". */
+bool build_find_core(const Llvm *llvm, const char *text, Arena *arena, Isa *isa, const char **name,
+                     Error *error);
+
+#endif

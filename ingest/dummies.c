@@ -1,0 +1,41 @@
+#include "ingest/dummies.h"
+
+#include "base/text.h"
+
+Cost cost_of_gap(RowStatus status, const char *reason) {
+    Cost cost = cost_unknown();
+    cost.status = status;
+    cost.reason = reason;
+    return cost;
+}
+
+static const char *placeholder_reason(const Price *price) {
+    enum { X86_DUMMY = 100, UNDERFLOW = 1 << 30 };
+    if (price->cost.latency > UNDERFLOW)
+        return "the model's latency is negative, which llvm-mca prints as a huge number";
+    if (price->form->form.isa == ISA_X86_64 && price->cost.latency == X86_DUMMY)
+        return "the model has its dummy latency for microcoded and unknown instructions";
+    return NULL;
+}
+
+static bool has_same_figures(const Cost *left, const Cost *right) {
+    return left->latency == right->latency && left->uops == right->uops &&
+           span_equal(span_of(left->ports), span_of(right->ports));
+}
+
+void replace_dummy_costs(PriceList *list) {
+    const Price *plain = NULL;
+    ARRAY_EACH (Price, price, &list->prices) {
+        const Form *const form = &price->form->form;
+        const char *const placeholder = placeholder_reason(price);
+        if (!form->variant[0])
+            plain = price;
+        if (placeholder)
+            price->cost = cost_of_gap(STATUS_PLACEHOLDER, placeholder);
+        else if (text_matches_any(span_of("lock rep"), span_of(form->variant)) && plain &&
+                 strcmp(plain->form->form.opcode, form->opcode) == 0 &&
+                 !span_starts(span_of(form->opcode), "XCHG") && has_same_figures(&price->cost, &plain->cost))
+            price->cost = cost_of_gap(STATUS_UNMODELED,
+                                      "the model ignores the prefix, and prices the plain instruction");
+    }
+}

@@ -1,0 +1,105 @@
+#include "base/text.h"
+#include "cores/x86_support.h"
+#include "ingest/cores.h"
+#include "llvm/mc.h"
+#include "llvm/stage.h"
+
+typedef struct {
+    const Llvm *llvm;
+    const Catalogue *catalogue;
+    Core *core;
+} Inquiry;
+
+static Gap lacking(Core *core, Span extension) {
+    return (Gap){STATUS_UNSUPPORTED, arena_format(&core->arena, "the core lacks %.*s", SPAN_ARGS(extension))};
+}
+
+static Gap gap_by_table(Core *core, const FeatureClass *class) {
+    Span missing;
+    switch (x86_core_support(core->name, class->requires, &missing)) {
+    case X86_LACKING:
+        return lacking(core, missing);
+    case X86_SUPPORT_UNKNOWN:
+        return (Gap){STATUS_UNMODELED, "perfdb's tables do not say whether the core has this instruction"};
+    case X86_SUPPORTED:
+        break;
+    }
+    return (Gap){0};
+}
+
+static Gap gap_by_probe(Core *core, const FeatureClass *class, const Assembled *result) {
+    if (result->crash)
+        return (Gap){STATUS_QUARANTINED, result->crash};
+    if (!class->probe || span_is(span_of(result->opcode), class->opcode))
+        return (Gap){0};
+    const Span named = mc_required_features(result->rejection);
+    return lacking(core, named.size ? named : span_of(class->requires));
+}
+
+/* The assembler writes the core's extensions into an attribute: "rv64i2p1_m2p0_zvfh1p0". */
+static bool check_extensions(const Inquiry *inquiry, Error *error) {
+    Core *const core = inquiry->core;
+    const Target target = {ISA_RISCV64, core->name, NULL, "--riscv-add-build-attributes"};
+    const ToolCall call = target_call(&target, TOOL_MC, &core->arena);
+    ProcessResult run = {0};
+    bool checked = true;
+    for (size_t i = 0; checked && i < core->gaps.count; i++) {
+        const char *const extension = inquiry->catalogue->classes.items[i].extension;
+        if (!extension || core->gaps.items[i].reason)
+            continue;
+        if (!run.output.size)
+            checked = arena_check(&core->arena, error) && llvm_run(inquiry->llvm, &call, &run, error) &&
+                      (span_contains(buffer_span(&run.output), "\"rv64") ||
+                       llvm_fail(inquiry->llvm, &call, &run, error));
+        const Span pattern = span_of(arena_format(&core->arena, "*_%s[123456789]p*", extension));
+        if (!text_matches_any(pattern, buffer_span(&run.output)))
+            core->gaps.items[i] = lacking(core, span_of(extension));
+    }
+    process_result_release(&run);
+    return checked;
+}
+
+static bool ask_assembler(void *context, Error *error) {
+    const Inquiry *const inquiry = context;
+    Core *const core = inquiry->core;
+    const size_t count = inquiry->catalogue->classes.count;
+    const FeatureClass *const classes = inquiry->catalogue->classes.items;
+    const char **const lines = ARENA_NEW(&core->arena, const char *, count);
+    Assembled *const results = ARENA_NEW(&core->arena, Assembled, count);
+    if (!arena_check(&core->arena, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        lines[i] = classes[i].probe ? classes[i].probe : "";
+    const Target target = {inquiry->catalogue->target.isa, .cpu = core->name};
+    if (!mc_assemble(inquiry->llvm, &target, lines, count, &core->arena, results, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!ARRAY_PUSH(&core->gaps, gap_by_probe(core, &classes[i], &results[i])))
+            return FAIL_MEMORY(error);
+    }
+    return check_extensions(inquiry, error) && arena_check(&core->arena, error);
+}
+
+static void transfer_gaps(void *context, Archive *archive) {
+    Core *const core = ((Inquiry *)context)->core;
+    ARCHIVE_ARRAY(archive, &core->gaps);
+    ARRAY_EACH (Gap, gap, &core->gaps) {
+        ARCHIVE_VALUE(archive, &gap->status);
+        archive_text(archive, &gap->reason);
+    }
+}
+
+bool core_find_gaps(const Llvm *llvm, const Catalogue *catalogue, Core *core, Error *error) {
+    if (catalogue->target.isa == ISA_X86_64) {
+        ARRAY_EACH (const FeatureClass, class, &catalogue->classes) {
+            if (!ARRAY_PUSH(&core->gaps, gap_by_table(core, class)))
+                return FAIL_MEMORY(error);
+        }
+        return arena_check(&core->arena, error);
+    }
+    const Span key = span_of(arena_format(&core->arena, "%s %s", catalogue->digest.hex, core->name));
+    Inquiry inquiry = {llvm, catalogue, core};
+    return arena_check(&core->arena, error) &&
+           stage_run(llvm, &(Stage){"gaps", key, ask_assembler, transfer_gaps, &inquiry, &core->arena},
+                     error);
+}

@@ -1,0 +1,162 @@
+#include "ingest/pricing.h"
+
+#include "ingest/dummies.h"
+#include "llvm/batch.h"
+#include "llvm/mca_output.h"
+#include "llvm/stage.h"
+
+/* Lines that llvm-mca skips vanish from its output. So each variant gets a region of its own, in which an
+ * opcode names one form, and each region starts with a line that is never skipped. */
+typedef struct {
+    const Llvm *llvm;
+    const Catalogue *catalogue;
+    PriceList *list;
+    Price **order; /* by variant, then opcode */
+    Buffer ports;
+} Pricing;
+
+enum { FULL_TABLES_FROM_MAJOR = 21 };
+
+static int compare_by_variant(const void *left, const void *right) {
+    const Price *const a = *(Price *const *)left;
+    const Price *const b = *(Price *const *)right;
+    const int order = strcmp(a->form->form.variant, b->form->form.variant);
+    return order ? order : (a > b) - (a < b);
+}
+
+static size_t region_end(const Pricing *pricing, Range range) {
+    size_t end = range.first;
+    while (end < range.end && strcmp(pricing->order[end]->form->form.variant,
+                                     pricing->order[range.first]->form->form.variant) == 0)
+        end++;
+    return end;
+}
+
+static void write_regions(const void *context, Range range, Buffer *input) {
+    const Pricing *const pricing = context;
+    const Isa isa = pricing->catalogue->target.isa;
+    do {
+        const size_t end = region_end(pricing, range);
+        const char *const setup = range.first < end ? pricing->order[range.first]->form->setup : NULL;
+        buffer_format(input, "%s LLVM-MCA-BEGIN\n%s\n", target_comment_mark(isa),
+                      setup ? setup : plain_line(isa));
+        for (; range.first < end; range.first++)
+            buffer_format(input, "%s\n", pricing->order[range.first]->form->form.assembly);
+        buffer_format(input, "%s LLVM-MCA-END\n", target_comment_mark(isa));
+    } while (range.first < range.end);
+}
+
+static Cost cost_of_row(Pricing *pricing, const McaRegion *region, const McaRow *row) {
+    Cost cost = cost_unknown();
+    cost.latency = row->latency;
+    cost.bypass_latency = row->bypass_latency < row->latency ? row->bypass_latency : (double)NAN;
+    cost.rthroughput = row->rthroughput;
+    cost.uops = row->uops;
+    cost.memory = row->memory;
+    buffer_truncate(&pricing->ports, 0);
+    mca_add_ports(region, row, &pricing->ports);
+    cost.ports = arena_copy(&pricing->list->arena, buffer_span(&pricing->ports));
+    return cost;
+}
+
+static bool read_region(Pricing *pricing, Range range, Span *output) {
+    McaRegion region;
+    McaRow row;
+    if (!mca_next_region(output, &region) || !mca_next_row(&region, &row))
+        return false;
+    size_t rows_left = region.row_count - 1;
+    if (rows_left && !mca_next_row(&region, &row))
+        return false;
+    for (size_t i = range.first; i < range.end; i++) {
+        Price *const price = pricing->order[i];
+        /* Without opcodes, a line may be printed in another spelling; but once no line can be missing, order
+         * tells. */
+        const bool is_forced = !region.has_bypass_and_opcode && rows_left == range.end - i;
+        if (!rows_left || !(is_forced || mca_row_is(&region, &row, &price->form->form))) {
+            price->cost = cost_of_gap(STATUS_UNMODELED, "the model has no data for it");
+            continue;
+        }
+        price->cost = cost_of_row(pricing, &region, &row);
+        if (--rows_left && !mca_next_row(&region, &row))
+            return false;
+    }
+    return rows_left == 0;
+}
+
+static ReadOutcome read_regions(void *context, Range range, const ProcessResult *run) {
+    Pricing *const pricing = context;
+    Span output = buffer_span(&run->output);
+    do {
+        const Range region = {range.first, region_end(pricing, range)};
+        if (!read_region(pricing, region, &output))
+            return READ_BROKEN;
+        range.first = region.end;
+    } while (range.first < range.end);
+    return pricing->ports.failed || pricing->list->arena.failed ? READ_OUT_OF_MEMORY : READ_DONE;
+}
+
+static bool quarantine_form(void *context, size_t item, const char *reason) {
+    const Pricing *const pricing = context;
+    pricing->order[item]->cost =
+        cost_of_gap(STATUS_QUARANTINED, arena_copy_text(&pricing->list->arena, reason));
+    return !pricing->list->arena.failed;
+}
+
+static bool ask_mca(void *context, Error *error) {
+    enum { LINES_PER_RUN = 5000 };
+    Pricing *const pricing = context;
+    PriceList *const list = pricing->list;
+    const Target target = {pricing->catalogue->target.isa, .cpu = list->core->name};
+    Batch batch = {.call = target_call(&target, TOOL_MCA, &list->arena),
+                   .count = list->prices.count,
+                   .chunk_size = LINES_PER_RUN,
+                   .write = write_regions,
+                   .read = read_regions,
+                   .quarantine = quarantine_form,
+                   .context = pricing};
+    batch.call.arguments[TARGET_ARGUMENT_COUNT] =
+        pricing->llvm->major >= FULL_TABLES_FROM_MAJOR ? "--instruction-tables=full" : "--instruction-tables";
+    batch.call.arguments[TARGET_ARGUMENT_COUNT + 1] = "--skip-unsupported-instructions=lack-sched";
+    batch.call.usual_seconds = 0.5;
+    pricing->order = ARENA_NEW(&list->arena, Price *, batch.count + 1);
+    if (!arena_check(&list->arena, error))
+        return false;
+    for (size_t i = 0; i < batch.count; i++)
+        pricing->order[i] = &list->prices.items[i];
+    qsort((void *)pricing->order, batch.count, sizeof(Price *), compare_by_variant);
+    if (!batch_run(pricing->llvm, &batch, error))
+        return false;
+    replace_dummy_costs(list);
+    return true;
+}
+
+static void transfer_costs(void *context, Archive *archive) {
+    ARRAY_EACH (Price, price, &((Pricing *)context)->list->prices) {
+        Cost *const cost = &price->cost;
+        ARCHIVE_VALUE(archive, &cost->status);
+        archive_text(archive, &cost->reason);
+        ARCHIVE_VALUE(archive, &cost->latency);
+        ARCHIVE_VALUE(archive, &cost->bypass_latency);
+        ARCHIVE_VALUE(archive, &cost->rthroughput);
+        ARCHIVE_VALUE(archive, &cost->uops);
+        archive_text(archive, &cost->ports);
+        ARCHIVE_VALUE(archive, &cost->memory);
+    }
+}
+
+bool pricing_run(const Llvm *llvm, const Catalogue *catalogue, PriceList *list, Error *error) {
+    Pricing pricing = {.llvm = llvm, .catalogue = catalogue, .list = list};
+    Buffer key = {0};
+    buffer_format(&key, "%s %s ", catalogue->digest.hex, list->core->name);
+    ARRAY_EACH (const Price, price, &list->prices) {
+        const ptrdiff_t index = price->form - catalogue->forms.items;
+        buffer_add(&key, (Span){(const char *)&index, sizeof index});
+    }
+    const bool priced =
+        buffer_check(&key, error) &&
+        stage_run(llvm, &(Stage){"costs", buffer_span(&key), ask_mca, transfer_costs, &pricing, &list->arena},
+                  error);
+    buffer_release(&key);
+    buffer_release(&pricing.ports);
+    return priced;
+}

@@ -1,0 +1,46 @@
+/* Reads the text that llvm-mca prints. Its JSON lacks the opcode and the bypass, and takes ten times the
+ * memory. */
+#ifndef PERFDB_LLVM_MCA_OUTPUT_H
+#define PERFDB_LLVM_MCA_OUTPUT_H
+
+#include "base/buffer.h"
+#include "isa/row.h"
+
+enum { MAX_PORTS = 96, PORT_NAME_SIZE = 32 };
+
+/* The tables of one code region, borrowed from the output. */
+typedef struct {
+    Span info;     /* the rows of "Instruction Info" that are still to be read */
+    Span pressure; /* those of "Resource pressure by instruction" */
+    bool has_bypass_and_opcode;
+    size_t row_count;
+    size_t port_count;
+    char ports[MAX_PORTS][PORT_NAME_SIZE]; /* readable: V0, D1, p5 */
+} McaRegion;
+
+/* Takes the next region off `output`. False at the end, and when the tables are not whole. */
+bool mca_next_region(Span *output, McaRegion *region);
+
+typedef struct {
+    double uops;
+    double latency;
+    double rthroughput;
+    double bypass_latency;
+    MemoryAccess memory;
+    Span rest;     /* the resources, the opcode and the line; before LLVM 21, only the line */
+    Span pressure; /* a figure or "-" for each port */
+} McaRow;
+
+/* False when the row makes no sense. */
+bool mca_next_row(McaRegion *region, McaRow *row);
+
+/* Whether the row is of this opcode or, where llvm-mca does not name opcodes, this line. */
+bool mca_row_is(const McaRegion *region, const McaRow *row, const Form *form);
+
+/* Appends a JSON object of the ports that the row uses. */
+void mca_add_ports(const McaRegion *region, const McaRow *row, Buffer *json);
+
+/* The lines that name the model's ports, as llvm-mca prints them; empty when there are none. */
+Span mca_port_list(Span output);
+
+#endif

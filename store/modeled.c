@@ -1,0 +1,200 @@
+#include "store/modeled.h"
+
+#include "store/keys.h"
+#include "store/sql.h"
+
+/* The values of ?1 and ?2 in this file's statements. */
+#define SOURCE_AND_ISA(writer) sql_id((writer)->source), sql_text(isa_name((writer)->isa))
+
+static Span key_of_cost(ModelWriter *writer, const Cost *cost) {
+    const double figures[] = {cost->status,         cost->memory,      cost->latency,
+                              cost->bypass_latency, cost->rthroughput, cost->uops};
+    const char *const texts[] = {cost->reason, cost->latency_paths, cost->ports};
+    buffer_truncate(&writer->cost_key, 0);
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        const double figure = isnan(figures[i]) ? -1 : figures[i];
+        buffer_add(&writer->cost_key, (Span){(const char *)&figure, sizeof figure});
+    }
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        buffer_add_text(&writer->cost_key, texts[i] ? texts[i] : "");
+        buffer_add_char(&writer->cost_key, '\0');
+    }
+    return buffer_span(&writer->cost_key);
+}
+
+static bool load_costs(ModelWriter *writer, Error *error) {
+    Cursor cursor =
+        sql_query(writer->store,
+                  "SELECT id, status, reason, latency, bypass_latency, latency_paths, rthroughput, uops,"
+                  " ports, memory FROM costs",
+                  SQL_NO_VALUES);
+    bool has_memory = true;
+    while (has_memory && sql_next(&cursor)) {
+        Cost cost = {.reason = sql_text_at(&cursor, 2),
+                     .latency = sql_real_at(&cursor, 3),
+                     .bypass_latency = sql_real_at(&cursor, 4),
+                     .latency_paths = sql_text_at(&cursor, 5),
+                     .rthroughput = sql_real_at(&cursor, 6),
+                     .uops = sql_real_at(&cursor, 7),
+                     .ports = sql_text_at(&cursor, 8)};
+        const char *const status = sql_text_at(&cursor, 1);
+        if (status && status_from_name(status, &cost.status) &&
+            memory_from_name(sql_text_at(&cursor, 9), &cost.memory))
+            has_memory =
+                map_put(&writer->cost_ids, key_of_cost(writer, &cost), (size_t)sql_integer_at(&cursor, 0));
+    }
+    return sql_finish(&cursor, error) && (has_memory || FAIL_MEMORY(error)) &&
+           buffer_check(&writer->cost_key, error);
+}
+
+static bool put_cost(ModelWriter *writer, const Cost *cost, RowId *id, Error *error) {
+    const Span key = key_of_cost(writer, cost);
+    size_t known = 0;
+    if (!buffer_check(&writer->cost_key, error))
+        return false;
+    if (map_find(&writer->cost_ids, key, &known)) {
+        *id = (RowId)known;
+        return true;
+    }
+    return sql_insert(writer->store, "INSERT INTO costs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      SQL_VALUES(sql_text(status_name(cost->status)), sql_text(cost->reason),
+                                 sql_real(cost->latency), sql_real(cost->bypass_latency),
+                                 sql_text(cost->latency_paths), sql_real(cost->rthroughput),
+                                 sql_real(cost->uops), sql_text(cost->ports),
+                                 sql_text(memory_name(cost->memory))),
+                      id, error) &&
+           (map_put(&writer->cost_ids, key, (size_t)*id) || FAIL_MEMORY(error));
+}
+
+bool model_writer_open(ModelWriter *writer, Store *store, const Source *source, Isa isa, Error *error) {
+    *writer = (ModelWriter){.store = store, .isa = isa};
+    return store_put_source(store, source, &writer->source, error) && load_costs(writer, error);
+}
+
+void model_writer_close(ModelWriter *writer) {
+    map_release(&writer->cost_ids);
+    buffer_release(&writer->cost_key);
+}
+
+bool store_has_catalogue(const ModelWriter *writer, const char *digest, bool *has, Error *error) {
+    int64_t count = 0;
+    const bool asked = sql_get_integer(
+        writer->store, "SELECT count(*) FROM catalogues WHERE source = ? AND isa = ? AND digest = ?",
+        SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(digest)), &count, error);
+    *has = count > 0;
+    return asked;
+}
+
+bool store_is_newest_catalogue(const ModelWriter *writer, bool *is_newest, Error *error) {
+    int64_t newer = 0;
+    const bool asked =
+        sql_get_integer(writer->store,
+                        "SELECT count(*) FROM catalogues JOIN sources ON id = source"
+                        " WHERE recency > (SELECT recency FROM sources WHERE id = ?1) AND isa = ?2",
+                        SQL_VALUES(SOURCE_AND_ISA(writer)), &newer, error);
+    *is_newest = newer == 0;
+    return asked;
+}
+
+bool store_list_built_cores(const ModelWriter *writer, Arena *arena, TextList *names, Error *error) {
+    Cursor cursor =
+        sql_query(writer->store,
+                  "SELECT name FROM core_models JOIN cores ON cores.id = core WHERE source = ? AND isa = ?",
+                  SQL_VALUES(SOURCE_AND_ISA(writer)));
+    bool has_memory = true;
+    while (has_memory && sql_next(&cursor))
+        has_memory = ARRAY_PUSH(names, arena_copy(arena, span_of(sql_text_at(&cursor, 0))));
+    return sql_finish(&cursor, error) && (has_memory || FAIL_MEMORY(error)) && arena_check(arena, error);
+}
+
+bool store_start_catalogue(const ModelWriter *writer, const char *digest, Error *error) {
+#define OWN(table) "(SELECT id FROM " table " WHERE source = ?1 AND isa = ?2)"
+    static const char *const statements[] = {
+        "DELETE FROM core_gaps WHERE feature_class IN " OWN("feature_classes"),
+        "DELETE FROM catalogue WHERE feature_class IN " OWN("feature_classes"),
+        "DELETE FROM feature_classes WHERE source = ?1 AND isa = ?2",
+        "DELETE FROM model_costs WHERE model IN " OWN("models"),
+        "DELETE FROM core_models WHERE model IN " OWN("models"),
+        "DELETE FROM models WHERE source = ?1 AND isa = ?2",
+        "DELETE FROM omissions WHERE source = ?1 AND isa = ?2",
+        "DELETE FROM form_keys WHERE id NOT IN (SELECT form FROM catalogue) AND id NOT IN (SELECT form FROM "
+        "results)",
+        "DELETE FROM form_lines WHERE id NOT IN (SELECT line FROM form_keys)",
+        "REPLACE INTO catalogues VALUES (?1, ?2, ?3)",
+    };
+#undef OWN
+    bool started = true;
+    for (size_t i = 0; started && i < COUNT_OF(statements); i++)
+        started = sql_run(writer->store, statements[i], SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(digest)),
+                          error);
+    return started;
+}
+
+bool store_put_feature_class(const ModelWriter *writer, const char *requires, RowId *id, Error *error) {
+    return sql_find_or_insert(writer->store,
+                              "SELECT id FROM feature_classes WHERE source = ? AND isa = ? AND requires = ?",
+                              "INSERT INTO feature_classes VALUES (NULL, ?, ?, ?)",
+                              SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(requires)), id, error);
+}
+
+bool store_add_catalogue_form(ModelWriter *writer, const Form *form, RowId feature_class, const Cost *gap,
+                              RowId *id, Error *error) {
+    RowId cost = 0;
+    return store_put_form(writer->store, form, id, error) && (!gap || put_cost(writer, gap, &cost, error)) &&
+           sql_run(writer->store,
+                   "INSERT INTO catalogue VALUES (?1, ?2, ?3, nullif(?4, (SELECT asm FROM forms WHERE id = "
+                   "?1)), ?5)",
+                   SQL_VALUES(sql_id(*id), sql_id(writer->source), sql_id(feature_class),
+                              sql_text(form->assembly), sql_id(cost)),
+                   error);
+}
+
+bool store_add_alias(const ModelWriter *writer, const char *name, const char *opcode,
+                     const char *variant_token, Error *error) {
+    return sql_run(writer->store, "REPLACE INTO opcode_aliases VALUES (?, ?, ?, ?)",
+                   SQL_VALUES(sql_text(name), sql_text(isa_name(writer->isa)), sql_text(opcode),
+                              sql_text(variant_token)),
+                   error);
+}
+
+bool store_add_omissions(const ModelWriter *writer, bool are_quarantined, const char *reason,
+                         const char *names, Error *error) {
+    return sql_run(
+        writer->store, "INSERT INTO omissions VALUES (NULL, ?, ?, ?, ?, ?)",
+        SQL_VALUES(SOURCE_AND_ISA(writer), sql_integer(are_quarantined), sql_text(reason), sql_text(names)),
+        error);
+}
+
+bool store_put_core_model(const ModelWriter *writer, const CoreModel *described, RowId *core, RowId *model,
+                          Error *error) {
+    Store *const store = writer->store;
+    return store_put_core(store, writer->isa, described->core, core, error) &&
+           sql_find_or_insert(store, "SELECT id FROM models WHERE source = ? AND isa = ? AND fingerprint = ?",
+                              "INSERT INTO models VALUES (NULL, ?, ?, ?, ?)",
+                              SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(described->fingerprint),
+                                         sql_integer(described->dispatch_width)),
+                              model, error) &&
+           sql_run(store, "REPLACE INTO core_models VALUES (?, ?, ?, ?, ?)",
+                   SQL_VALUES(sql_id(*core), sql_id(writer->source), sql_id(*model),
+                              sql_text(described->written_for),
+                              described->written_for ? sql_integer(described->is_borrowed) : sql_null()),
+                   error) &&
+           sql_run(store,
+                   "DELETE FROM core_gaps WHERE core = ? AND feature_class IN"
+                   " (SELECT id FROM feature_classes WHERE source = ?)",
+                   SQL_VALUES(sql_id(*core), sql_id(writer->source)), error);
+}
+
+bool store_add_core_gap(ModelWriter *writer, RowId core, RowId feature_class, const Cost *gap, Error *error) {
+    RowId cost = 0;
+    return put_cost(writer, gap, &cost, error) &&
+           sql_run(writer->store, "INSERT INTO core_gaps VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_id(core), sql_id(feature_class), sql_id(cost)), error);
+}
+
+bool store_put_model_cost(ModelWriter *writer, RowId model, RowId form, const Cost *cost, Error *error) {
+    RowId id = 0;
+    return put_cost(writer, cost, &id, error) &&
+           sql_run(writer->store, "REPLACE INTO model_costs VALUES (?, ?, ?)",
+                   SQL_VALUES(sql_id(model), sql_id(form), sql_id(id)), error);
+}
