@@ -38,8 +38,9 @@ static void write_regions(const void *context, Range range, Buffer *input) {
     do {
         const size_t end = region_end(pricing, range);
         const char *const setup = range.first < end ? pricing->order[range.first]->form->setup : NULL;
-        buffer_format(input, "%s LLVM-MCA-BEGIN\n%s\n", target_comment_mark(isa),
-                      setup ? setup : plain_line(isa));
+        buffer_format(input, "%s LLVM-MCA-BEGIN\n%s\n", target_comment_mark(isa), plain_line(isa));
+        if (setup)
+            buffer_format(input, "%s\n", setup);
         for (; range.first < end; range.first++)
             buffer_format(input, "%s\n", pricing->order[range.first]->form->form.assembly);
         buffer_format(input, "%s LLVM-MCA-END\n", target_comment_mark(isa));
@@ -65,6 +66,12 @@ static bool read_region(Pricing *pricing, Range range, Span *output) {
     if (!mca_next_region(output, &region) || !mca_next_row(&region, &row))
         return false;
     size_t rows_left = region.row_count - 1;
+    /* A model without vectors skips the setup line too. */
+    if (rows_left && range.first < range.end && pricing->order[range.first]->form->setup) {
+        if (!mca_next_row(&region, &row) || !span_contains(row.rest, "vsetvli"))
+            return false;
+        rows_left--;
+    }
     if (rows_left && !mca_next_row(&region, &row))
         return false;
     for (size_t i = range.first; i < range.end; i++) {
