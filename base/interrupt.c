@@ -28,6 +28,10 @@ int interrupt_signal(void) {
     return atomic_load(&caught);
 }
 
+int interrupt_take(void) {
+    return atomic_exchange(&caught, 0);
+}
+
 bool interrupt_check(Error *error) {
     return interrupt_signal() == 0 || FAIL(error, ERROR_INTERRUPTED, "interrupted");
 }

@@ -8,6 +8,8 @@
 void interrupt_catch(void);
 /* The signal that was caught, or 0. */
 int interrupt_signal(void);
+/* The same, and forgets it, so that finished work can be saved. The caller raises it again afterwards. */
+int interrupt_take(void);
 /* False, with ERROR_INTERRUPTED, once a signal was caught. */
 bool interrupt_check(Error *error);
 

@@ -1,0 +1,218 @@
+#include "measure/sweep/experiment.h"
+
+/* The places in memory that take turns where an update in place is not the path to be measured. */
+enum { MEMORY_PLACES = 8 };
+
+static const Slot GENERAL = {.bank = BANK_GENERAL, .width = 1, .alignment = 1};
+
+typedef struct {
+    LoopWriter writer;
+    Resets resets;
+    Numbering numbers;
+    size_t from, to;
+    bool is_padded;
+    uint8_t padding_zero;
+    uint8_t zero, carrier, holder; /* the glue's general registers; the holder has the source's value */
+} ChainWriter;
+
+static const Slot *slot_at(const ChainWriter *chain, size_t index) {
+    return &chain->writer.loop.subject->slots[index];
+}
+
+static Slot general_with(uint64_t value) {
+    Slot slot = GENERAL;
+    slot.value = value;
+    return slot;
+}
+
+static uint8_t take_zero(LoopWriter *writer, const Slot *like) {
+    Slot zero = *like;
+    zero.value = 0;
+    zero.is_pointer = false;
+    return writer_take_spare(writer, &zero);
+}
+
+/* Whether the result can be the next source just as it is. An address or an operand whose value matters has
+ * to stay what it is. */
+static bool is_direct(const Subject *subject, const Slot *from, const Slot *to) {
+    if (from->bank != to->bank || from->bank == BANK_FLAGS)
+        return false;
+    const bool keeps_value = subject->values && from->bank == BANK_GENERAL && !from->is_pointer;
+    if (from == to)
+        return !keeps_value;
+    return !keeps_value && from->use == USE_DATA && to->use == USE_DATA && !from->is_consumed &&
+           slot_is_movable(from) && slot_is_movable(to);
+}
+
+/* Cuts every other chain through the instruction. Two registers that change places need no reset: the chain
+ * through a tied destination is then only half as long as it was. */
+static void add_resets(ChainWriter *chain, bool changes_places) {
+    const Subject *const subject = chain->writer.loop.subject;
+    for (size_t i = 0; i < subject->slot_count; i++) {
+        const Slot *const slot = &subject->slots[i];
+        const bool is_tied = slot->access == ACCESS_READ_WRITE && slot->bank != BANK_MEMORY;
+        if (i != chain->from && (is_tied || slot->is_consumed) &&
+            (i != chain->to || !changes_places || subject->values))
+            resets_add(&chain->resets, &chain->writer, i, chain->numbers.of[i]);
+    }
+}
+
+static void add_instance(ChainWriter *chain, size_t place) {
+    writer_add_subject(&chain->writer, &chain->numbers, place);
+    for (size_t i = 0; chain->is_padded && i < PADDING_HELPERS; i++)
+        writer_add_helper(&chain->writer, HELPER_XOR, slot_at(chain, chain->to), chain->padding_zero,
+                          chain->numbers.of[chain->to]);
+}
+
+/* Source and destination change places, so no instance names one register twice. That would make a zero idiom
+ * of some, and keep a move from being eliminated. */
+static void add_direct(ChainWriter *chain, size_t place) {
+    uint8_t *const numbers = chain->numbers.of;
+    add_resets(chain, chain->from != chain->to);
+    add_instance(chain, place);
+    const uint8_t source = numbers[chain->from];
+    numbers[chain->from] = numbers[chain->to];
+    numbers[chain->to] = source;
+}
+
+/* Makes `holder` wait for `carrier`, and leaves its value as it was. */
+static void add_glue(LoopWriter *writer, uint8_t zero, uint8_t carrier, uint8_t holder) {
+    writer_add_helper(writer, HELPER_AND, &GENERAL, zero, carrier);
+    writer_add_helper(writer, HELPER_XOR, &GENERAL, carrier, holder);
+}
+
+/* The flags are set at the start of the block, since the loop's own count overwrites them after its end. */
+static void add_through_general(ChainWriter *chain, size_t place) {
+    LoopWriter *const writer = &chain->writer;
+    const Slot *const from = slot_at(chain, chain->from), *const to = slot_at(chain, chain->to);
+    const uint8_t source = chain->numbers.of[chain->from];
+    const size_t result =
+        to->bank == BANK_MEMORY ? subject_find(writer->loop.subject, BANK_GENERAL, USE_BASE) : chain->to;
+    add_resets(chain, false);
+    if (from->bank != BANK_GENERAL)
+        writer_add_helper(writer, HELPER_FROM_GENERAL, from, chain->holder, source);
+    add_instance(chain, place);
+    if (to->bank != BANK_GENERAL)
+        writer_add_helper(writer, HELPER_TO_GENERAL, to, chain->numbers.of[result], chain->carrier);
+    const uint8_t carrier = to->bank == BANK_GENERAL ? chain->numbers.of[result] : chain->carrier;
+    if (from->bank != BANK_GENERAL) {
+        add_glue(writer, chain->zero, carrier, chain->holder);
+    } else if (from == to) {
+        writer_add_helper(writer, HELPER_AND, &GENERAL, chain->zero, source);
+        writer_add_helper(writer, HELPER_XOR, &GENERAL, chain->holder, source);
+    } else {
+        if (slot_writes(from))
+            writer_add_helper(writer, HELPER_COPY, &GENERAL, chain->holder, source);
+        add_glue(writer, chain->zero, carrier, source);
+    }
+}
+
+static void take_registers(ChainWriter *chain, bool direct) {
+    const Subject *const subject = chain->writer.loop.subject;
+    const Slot *const from = slot_at(chain, chain->from), *const to = slot_at(chain, chain->to);
+    for (size_t i = 0; i < subject->slot_count; i++) {
+        Slot slot = subject->slots[i];
+        if (direct && from != to && (i == chain->from || i == chain->to)) {
+            slot = from->width < to->width ? *to : *from;
+            slot.choices = from->choices & to->choices;
+            slot.value = from->value;
+            chain->writer.is_spoilt |= !slot_is_movable(&slot);
+            if (chain->writer.is_spoilt)
+                return;
+        }
+        chain->numbers.of[i] = writer_take(&chain->writer, &slot);
+    }
+    if (chain->is_padded)
+        chain->padding_zero = take_zero(&chain->writer, to);
+    if (direct)
+        return;
+    Slot holder = general_with(from->value);
+    holder.is_pointer = from->is_pointer;
+    chain->zero = take_zero(&chain->writer, &GENERAL);
+    chain->carrier = take_zero(&chain->writer, &GENERAL);
+    chain->holder = writer_take_spare(&chain->writer, &holder);
+}
+
+static bool has_other_update(const Subject *subject, const Slot *to) {
+    const size_t memory = subject_find(subject, BANK_MEMORY, USE_DATA);
+    return memory != NO_SLOT && subject->slots[memory].access == ACCESS_READ_WRITE && to->bank != BANK_MEMORY;
+}
+
+static size_t plan_loop(LoopSet *set, const Subject *subject, size_t from, size_t to, bool is_padded) {
+    ChainWriter chain = {.from = from, .to = to, .is_padded = is_padded};
+    const bool direct = is_direct(subject, &subject->slots[from], &subject->slots[to]);
+    const bool moves = has_other_update(subject, &subject->slots[to]);
+    writer_start(&chain.writer, set, subject);
+    take_registers(&chain, direct);
+    for (size_t i = 0; i < (moves ? MEMORY_PLACES : 2) && !chain.writer.is_spoilt; i++)
+        (direct ? add_direct : add_through_general)(&chain, moves ? i : 0);
+    return writer_finish(&chain.writer);
+}
+
+/* With HELPER_XOR, one padding helper on `slot`. Otherwise the glue, and a round trip to the slot's bank. */
+static size_t plan_reference(LoopSet *set, const Subject *subject, Helper kind, const Slot *slot) {
+    LoopWriter writer;
+    writer_start(&writer, set, subject);
+    writer.loop.instances = 1;
+    const uint8_t far = slot->bank == BANK_FLAGS ? 0 : take_zero(&writer, slot);
+    if (kind == HELPER_XOR) {
+        writer_add_helper(&writer, HELPER_XOR, slot, take_zero(&writer, slot), far);
+        return writer_finish(&writer);
+    }
+    const uint8_t zero = take_zero(&writer, &GENERAL), carrier = take_zero(&writer, &GENERAL);
+    if (slot->bank == BANK_GENERAL) {
+        add_glue(&writer, zero, carrier, far);
+        add_glue(&writer, zero, far, carrier);
+        writer.loop.instances = 2;
+        return writer_finish(&writer);
+    }
+    const Slot full = general_with(slot->bank == BANK_MASK ? UINT64_MAX : 0);
+    const uint8_t holder = writer_take_spare(&writer, &full);
+    writer_add_helper(&writer, HELPER_FROM_GENERAL, slot, holder, far);
+    writer_add_helper(&writer, HELPER_TO_GENERAL, slot, far, carrier);
+    add_glue(&writer, zero, carrier, holder);
+    return writer_finish(&writer);
+}
+
+/* Subjects share a reference if they have the same helper, and on RISC-V the same vector type. */
+static size_t reference(LoopSet *set, const Subject *subject, Helper kind, const Slot *slot) {
+    const char *const helper = subject->dialect->helper(subject, kind, slot);
+    Buffer key = {0};
+    buffer_format(&key, "%d %s %s", (int)kind, helper ? helper : "",
+                  slot->bank == BANK_VECTOR ? subject->source->form.variant : "");
+    size_t loop = NO_LOOP;
+    if (!map_find(&set->references, buffer_span(&key), &loop)) {
+        loop = plan_reference(set, subject, kind, slot);
+        set->pool.arena.failed |= loop != NO_LOOP && !map_put(&set->references, buffer_span(&key), loop);
+    }
+    set->pool.arena.failed |= key.failed;
+    buffer_release(&key);
+    return loop;
+}
+
+static bool plan_trip(LoopSet *set, const Subject *subject, const Slot *slot, size_t *loop) {
+    if (slot->bank == BANK_GENERAL || slot->bank == BANK_MEMORY)
+        return true;
+    *loop = reference(set, subject, HELPER_TO_GENERAL, slot);
+    return *loop != NO_LOOP;
+}
+
+bool chain_plan(LoopSet *set, const Subject *subject, size_t from, size_t to, Chain *chain) {
+    const Slot *const source = &subject->slots[from], *const result = &subject->slots[to];
+    *chain = (Chain){
+        source,  result,  plan_loop(set, subject, from, to, false),
+        NO_LOOP, NO_LOOP, NO_LOOP,
+        NO_LOOP, NO_LOOP, .is_bound = has_other_update(subject, result) && !subject->dialect->displace};
+    if (chain->loop == NO_LOOP)
+        return false;
+    if (slot_is_register(result) && (chain->padded = plan_loop(set, subject, from, to, true)) != NO_LOOP)
+        chain->padding = reference(set, subject, HELPER_XOR, result);
+    if (chain->padding == NO_LOOP)
+        chain->padded = NO_LOOP;
+    if (is_direct(subject, source, result))
+        return true;
+    chain->is_bound |= result->bank == BANK_MEMORY;
+    chain->glue = reference(set, subject, HELPER_AND, &GENERAL);
+    return chain->glue != NO_LOOP && plan_trip(set, subject, source, &chain->trip_in) &&
+           plan_trip(set, subject, result, &chain->trip_out);
+}

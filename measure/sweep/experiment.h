@@ -1,0 +1,65 @@
+/* The loops that measure one form. Each is an index into a LoopSet, or NO_LOOP. */
+#ifndef PERFDB_MEASURE_SWEEP_EXPERIMENT_H
+#define PERFDB_MEASURE_SWEEP_EXPERIMENT_H
+
+#include "measure/sweep/loop.h"
+
+/* Instances that wait for nothing. Written registers take turns. What cannot take turns, such as the flags or
+ * the rax of a multiply, ties the plain loop together, so the others set it anew now and then. */
+typedef enum {
+    THROUGHPUT_PLAIN,
+    THROUGHPUT_RESET_SOMETIMES,
+    THROUGHPUT_RESET_ALWAYS,
+    THROUGHPUT_LOOPS
+} ThroughputLoop;
+
+typedef struct {
+    size_t loops[THROUGHPUT_LOOPS];
+    size_t turns; /* how many sets of written registers take turns in the plain loop */
+} Throughput;
+
+Throughput throughput_plan(LoopSet *set, const Subject *subject);
+
+enum { PADDING_HELPERS = 4 };
+
+/* Instances of which each waits for the one before, from one slot to another.
+ *
+ * Where the result cannot be the next source, it goes into a general register, through two ALU instructions
+ * that keep the source's value (the glue), and out again. The reference loops time those helpers alone. */
+typedef struct {
+    const Slot *from, *to;
+    size_t loop;
+    size_t glue;
+    size_t trip_in, trip_out; /* the glue with a round trip to the bank of `from`, and of `to` */
+    size_t padded;  /* the same chain with PADDING_HELPERS more, for when it is no slower than issue */
+    size_t padding; /* one such helper */
+    bool is_bound;  /* the loop has another chain in it, which may be the longer */
+} Chain;
+
+/* False if no chain can be made for the pair. */
+bool chain_plan(LoopSet *set, const Subject *subject, size_t from, size_t to, Chain *chain);
+
+enum { MAX_CHAINS = 32 };
+
+typedef struct {
+    Subject subject;
+    Throughput throughput;
+    Chain chains[MAX_CHAINS];
+    size_t chain_count;
+    bool misses_paths; /* some pair of slots has no chain */
+} Experiment;
+
+/* Plans and assembles the loops of `count` forms. The experiments are in the set's arena; NULL on failure. */
+Experiment *experiments_prepare(LoopSet *set, const SweepForm *const *forms, size_t count,
+                                Assembler assembler, Error *error);
+
+/* For the planners: gives slots their values again, from registers that nothing writes. */
+typedef struct {
+    bool is_taken[MAX_SLOTS];
+    uint8_t sources[MAX_SLOTS];
+} Resets;
+
+void resets_take(Resets *resets, LoopWriter *writer, size_t slot);
+void resets_add(Resets *resets, LoopWriter *writer, size_t slot, uint8_t number);
+
+#endif

@@ -1,0 +1,275 @@
+#include "measure/sweep/subject.h"
+
+#include "base/text.h"
+#include "measure/sweep/dialect.h"
+
+#include <stdio.h>
+
+/* Small, since it may be a shift count or a bit's offset in memory, and not 0 or 1, which take short cuts.
+ * Vector and floating-point operands are zero, the one value that sums and products in a chain of any type
+ * keep away from denormals, infinities and NaNs. */
+enum { GENERAL_VALUE = 3 };
+
+static const Dialect *const dialects[ISA_COUNT] = {
+    [ISA_AARCH64] = &aarch64_dialect, [ISA_RISCV64] = &riscv_dialect, [ISA_X86_64] = &x86_dialect};
+
+bool subject_is(const Subject *subject, const char *patterns) {
+    return text_matches_any(span_of(patterns), span_of(subject->line.mnemonic));
+}
+
+bool subject_uses(const Subject *subject, Bank bank) {
+    for (size_t i = 0; i < subject->slot_count; i++)
+        if (subject->slots[i].bank == bank)
+            return true;
+    return false;
+}
+
+size_t subject_find(const Subject *subject, Bank bank, SlotUse use) {
+    for (size_t i = 0; i < subject->slot_count; i++)
+        if (subject->slots[i].bank == bank && subject->slots[i].use == use)
+            return i;
+    return NO_SLOT;
+}
+
+static bool bank_of(RegisterFile file, Bank *bank) {
+    switch (file) {
+    case REGISTER_GENERAL:
+        *bank = BANK_GENERAL;
+        return true;
+    case REGISTER_VECTOR:
+        *bank = BANK_VECTOR;
+        return true;
+    case REGISTER_FLOAT:
+        *bank = BANK_FLOAT;
+        return true;
+    case REGISTER_PREDICATE:
+    case REGISTER_MASK:
+        *bank = BANK_MASK;
+        return true;
+    case REGISTER_MMX:
+        *bank = BANK_MMX;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void name_end(char end[END_SIZE], const char *name) {
+    snprintf(end, END_SIZE, "\"%s\"", name);
+}
+
+/* NULL when there is no room. */
+static Slot *add_slot(Subject *subject, Bank bank, SlotUse use, uint8_t number) {
+    if (subject->slot_count == MAX_SLOTS) {
+        subject->refusal = "it has too many operands";
+        return NULL;
+    }
+    Slot *const slot = &subject->slots[subject->slot_count++];
+    const bool is_mask = bank == BANK_MASK || use == USE_MASK;
+    const bool is_number = bank == BANK_GENERAL && use == USE_DATA;
+    *slot = (Slot){.bank = bank,
+                   .use = use,
+                   .number = number,
+                   .width = 1,
+                   .alignment = 1,
+                   .value = is_mask     ? UINT64_MAX
+                            : is_number ? GENERAL_VALUE
+                                        : 0,
+                   .is_pointer = use == USE_BASE};
+    return slot;
+}
+
+static void add_unnamed(Subject *subject, Bank bank, uint8_t number, Access access, const char *name) {
+    Slot *const slot = access == ACCESS_NONE ? NULL : add_slot(subject, bank, USE_DATA, number);
+    if (!slot)
+        return;
+    slot->access = access;
+    name_end(slot->from, name);
+    name_end(slot->to, name);
+}
+
+static SlotUse use_of(const Subject *subject, const Register *reg) {
+    if (reg->place == PLACE_MASK)
+        return USE_MASK;
+    if (subject_is(subject, subject->dialect->address_only))
+        return USE_DATA;
+    return reg->place == PLACE_BASE ? USE_BASE : reg->place == PLACE_INDEX ? USE_INDEX : USE_DATA;
+}
+
+static void name_mention(const Subject *subject, const Register *reg, char end[END_SIZE]) {
+    if (reg->place == PLACE_BASE || reg->place == PLACE_INDEX)
+        name_end(end, "address");
+    else if (reg->place == PLACE_MASK && subject->line.isa == ISA_X86_64)
+        name_end(end, "mask");
+    else
+        snprintf(end, END_SIZE, "%u", reg->operand);
+}
+
+/* The slot that an earlier mention made for this one: the head of its list, or the same register. */
+static size_t earlier_slot(Subject *subject, size_t mention) {
+    const Register *const registers = subject->line.registers, *const reg = &registers[mention];
+    for (size_t i = 0; i < mention; i++)
+        if (register_same(&registers[i], reg))
+            return subject->slot_of[i];
+    if (reg->place != PLACE_LIST || mention == subject->line.operands[reg->operand].first_register ||
+        subject->slot_of[mention - 1] == NO_SLOT)
+        return NO_SLOT;
+    subject->slots[subject->slot_of[mention - 1]].width++;
+    return subject->slot_of[mention - 1];
+}
+
+static void add_mention(Subject *subject, size_t mention) {
+    const Register *const reg = &subject->line.registers[mention];
+    Bank bank = BANK_GENERAL;
+    subject->slot_of[mention] = NO_SLOT;
+    if (reg->is_zero || reg->place == PLACE_SEGMENT)
+        return;
+    if (!bank_of(reg->file, &bank)) {
+        subject->refusal = reg->file == REGISTER_X87    ? "loops do not keep the x87 stack"
+                           : reg->file == REGISTER_TILE ? "loops do not set up tile registers"
+                                                        : REFUSAL_NOT_COMPUTATION;
+        return;
+    }
+    const size_t earlier = earlier_slot(subject, mention);
+    Slot *const slot = earlier != NO_SLOT ? &subject->slots[earlier]
+                                          : add_slot(subject, bank, use_of(subject, reg), reg->number);
+    if (!slot)
+        return;
+    subject->slot_of[mention] = (uint8_t)(slot - subject->slots);
+    const Slot mentioned = {.access = subject->source->roles.registers[mention]};
+    if (!slot->is_named)
+        slot->operand = reg->operand;
+    if (slot_reads(&mentioned) && !slot->from[0])
+        name_mention(subject, reg, slot->from);
+    if (slot_writes(&mentioned) && !slot->to[0])
+        name_mention(subject, reg, slot->to);
+    slot->access = (Access)(slot->access | mentioned.access);
+    slot->is_named = true;
+}
+
+static void add_slots(Subject *subject) {
+    static const Access accesses[] = {[MEMORY_NONE] = ACCESS_NONE,
+                                      [MEMORY_LOAD] = ACCESS_READ,
+                                      [MEMORY_STORE] = ACCESS_WRITE,
+                                      [MEMORY_LOAD_STORE] = ACCESS_READ_WRITE};
+    const Roles *const roles = &subject->source->roles;
+    for (size_t i = 0; i < subject->line.register_count; i++)
+        add_mention(subject, i);
+    for (const ImplicitRegister *reg = roles->implicit; reg < roles->implicit + roles->implicit_count;
+         reg++) {
+        Bank bank = BANK_GENERAL;
+        if (subject->line.isa == ISA_X86_64 && span_is(span_of(reg->name), "rsp"))
+            subject->uses_stack = true;
+        else if (bank_of(reg->file, &bank))
+            add_unnamed(subject, bank, reg->number, reg->access, reg->name);
+    }
+    add_unnamed(subject, BANK_FLAGS, 0, roles->flags, "flags");
+    if (subject_find(subject, BANK_GENERAL, USE_BASE) != NO_SLOT)
+        add_unnamed(subject, BANK_MEMORY, 0, accesses[subject->source->memory], "memory");
+}
+
+void subject_write(const Subject *subject, const Numbering *numbers, Buffer *line) {
+    uint8_t mentions[MAX_REGISTERS] = {0};
+    for (size_t i = 0; i < subject->line.register_count; i++) {
+        const size_t slot = subject->slot_of[i];
+        const uint8_t number = subject->line.registers[i].number;
+        mentions[i] = slot == NO_SLOT
+                          ? number
+                          : (uint8_t)(numbers->of[slot] +
+                                      (number + BANK_SIZE - subject->slots[slot].number) % BANK_SIZE);
+    }
+    instruction_renumber(&subject->line, mentions, line);
+}
+
+/* The line with one slot at `number`. A slot that had that number takes this one's. */
+static size_t add_trial_line(const Subject *subject, size_t moved, uint8_t number, LinePool *pool) {
+    Numbering numbers = {0};
+    for (size_t i = 0; i < subject->slot_count; i++) {
+        const Slot *const slot = &subject->slots[i];
+        const bool gives_way = slot->bank == subject->slots[moved].bank && slot->number == number;
+        numbers.of[i] = i == moved ? number : gives_way ? subject->slots[moved].number : slot->number;
+    }
+    Buffer text = {0};
+    subject_write(subject, &numbers, &text);
+    const size_t index = line_pool_add(pool, buffer_span(&text));
+    pool->arena.failed |= text.failed;
+    buffer_release(&text);
+    return index;
+}
+
+static bool could_take(const Subject *subject, const Slot *slot, unsigned number) {
+    const uint64_t run = ((UINT64_C(1) << slot->width) - 1) << number;
+    return slot->is_named && number % slot->alignment == 0 && (run & subject->free[slot->bank]) == run;
+}
+
+static bool read_line(Subject *subject, LinePool *pool) {
+    const Form *const form = &subject->source->form;
+    if (!instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &subject->line))
+        return false;
+    subject->refusal = subject->dialect->refusal(&subject->line);
+    Buffer text = {0};
+    subject->dialect->normalise(&subject->line, &text);
+    const char *const normal = arena_copy(&pool->arena, buffer_span(&text));
+    pool->arena.failed |= text.failed;
+    buffer_release(&text);
+    return instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(normal), &subject->line);
+}
+
+void subject_start(Subject *subject, const SweepForm *form, LinePool *pool) {
+    *subject = (Subject){.source = form, .dialect = dialects[form->form.isa]};
+    for (size_t bank = 0; bank < REGISTER_BANKS; bank++)
+        subject->free[bank] = subject->dialect->free[bank];
+    if (!read_line(subject, pool) && !subject->refusal)
+        subject->refusal = "its assembly line could not be read";
+    if (!subject->refusal)
+        add_slots(subject);
+    if (!subject->refusal && !form->has_roles)
+        subject->refusal = "LLVM does not tell what it reads and writes";
+    if (!subject->refusal)
+        subject->dialect->describe(subject);
+    for (size_t i = 0; i < subject->slot_count && !subject->refusal; i++)
+        for (unsigned number = 0; number < BANK_SIZE; number++)
+            if (could_take(subject, &subject->slots[i], number))
+                add_trial_line(subject, i, (uint8_t)number, pool);
+}
+
+static uint32_t choices_of(const Subject *subject, size_t index, LinePool *pool) {
+    const Slot *const slot = &subject->slots[index];
+    uint32_t choices = 0;
+    for (unsigned number = 0; number < BANK_SIZE; number++) {
+        if (!could_take(subject, slot, number))
+            continue;
+        const size_t line = add_trial_line(subject, index, (uint8_t)number, pool);
+        if (line < pool->lines.count && line_is(&pool->lines.items[line], subject->source->form.opcode))
+            choices |= 1U << number;
+    }
+    /* Two general registers that can only change places, as in xchg with rax, are no choice. */
+    if (choices && (slot->bank != BANK_GENERAL || __builtin_popcount(choices) > 2))
+        return choices;
+    return slot->number < BANK_SIZE ? subject->free[slot->bank] & 1U << slot->number : 0;
+}
+
+/* The line may name a register that the roles also list as implicit, like the cl of a shift. */
+static void merge_implicit(Subject *subject, Slot *named) {
+    for (Slot *slot = subject->slots; slot < subject->slots + subject->slot_count; slot++) {
+        if (slot->is_named || slot->bank != named->bank || named->choices != 1U << slot->number)
+            continue;
+        named->access = (Access)(named->access | slot->access);
+        snprintf(named->from, END_SIZE, named->is_pointer ? "\"address\"" : "%u", named->operand);
+        snprintf(named->to, END_SIZE, "%s", named->from);
+        *slot = (Slot){.bank = BANK_FLAGS};
+    }
+}
+
+void subject_learn_choices(Subject *subject, LinePool *pool) {
+    for (size_t i = 0; i < subject->slot_count && !subject->refusal; i++) {
+        Slot *const slot = &subject->slots[i];
+        if (!slot_is_register(slot))
+            continue;
+        slot->choices = choices_of(subject, i, pool);
+        if (!slot->choices)
+            subject->refusal = "it needs a register that loops may not change";
+        else if (slot->is_named)
+            merge_implicit(subject, slot);
+    }
+}

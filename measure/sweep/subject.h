@@ -1,0 +1,88 @@
+/* A form made ready for loops: everything that it reads and writes, and the values that it starts with. */
+#ifndef PERFDB_MEASURE_SWEEP_SUBJECT_H
+#define PERFDB_MEASURE_SWEEP_SUBJECT_H
+
+#include "isa/roles.h"
+#include "isa/row.h"
+#include "measure/sweep/image.h"
+#include "measure/sweep/lines.h"
+
+/* What the catalogue knows of a form. The strings are borrowed. */
+typedef struct {
+    Form form;
+    MemoryAccess memory;
+    bool has_roles;
+    Roles roles; /* of form.assembly */
+} SweepForm;
+
+typedef enum { USE_DATA, USE_BASE, USE_INDEX, USE_MASK } SlotUse;
+
+enum { MAX_SLOTS = 16, NO_SLOT = MAX_SLOTS, END_SIZE = 12 };
+
+/* One register or run of registers, however often the line names it; or the flags; or the memory operand. */
+typedef struct {
+    Bank bank;
+    SlotUse use;
+    Access access;
+    bool is_named;     /* the line names it, so it may be renumbered */
+    uint8_t operand;   /* where the line first names it */
+    uint8_t number;    /* in the line */
+    uint8_t width;     /* the registers in the run */
+    uint8_t alignment; /* of the run's first number */
+    uint32_t choices;  /* a bit for each number that it may take */
+    uint64_t value;    /* in every 64 bits of it */
+    bool is_pointer;   /* `value` is an offset into the data buffer */
+    bool is_consumed;  /* the instruction spoils it for the next one, like the mask of a gather */
+    char from[END_SIZE], to[END_SIZE]; /* its name at either end of a latency path, as JSON */
+} Slot;
+
+typedef struct Dialect Dialect;
+
+typedef struct {
+    const SweepForm *source;
+    const Dialect *dialect;
+    const char *refusal; /* why it cannot be measured, or NULL */
+    Instruction line;
+    Slot slots[MAX_SLOTS];
+    size_t slot_count;
+    uint8_t slot_of[MAX_REGISTERS]; /* for each of line.registers; NO_SLOT for a zero register */
+    uint32_t free[REGISTER_BANKS];  /* the registers that its loops may use */
+    uint64_t memory_value;
+    bool uses_stack;
+    const char *values; /* set where its speed depends on the operands: what they are */
+} Subject;
+
+/* A register number for each slot. */
+typedef struct {
+    uint8_t of[MAX_SLOTS];
+} Numbering;
+
+/* The subject borrows from `form` and from the pool's arena. This also adds the lines that show which numbers
+ * each slot may take; subject_learn_choices reads the answers once they are assembled. */
+void subject_start(Subject *subject, const SweepForm *form, LinePool *pool);
+void subject_learn_choices(Subject *subject, LinePool *pool);
+
+void subject_write(const Subject *subject, const Numbering *numbers, Buffer *line);
+bool subject_uses(const Subject *subject, Bank bank);
+/* The index of the first such slot, or NO_SLOT. */
+size_t subject_find(const Subject *subject, Bank bank, SlotUse use);
+/* Whether the mnemonic matches one of the patterns. */
+bool subject_is(const Subject *subject, const char *patterns);
+
+static inline bool slot_reads(const Slot *slot) {
+    return slot->access == ACCESS_READ || slot->access == ACCESS_READ_WRITE;
+}
+
+static inline bool slot_writes(const Slot *slot) {
+    return slot->access == ACCESS_WRITE || slot->access == ACCESS_READ_WRITE;
+}
+
+static inline bool slot_is_register(const Slot *slot) {
+    return slot->bank != BANK_FLAGS && slot->bank != BANK_MEMORY;
+}
+
+static inline bool slot_is_movable(const Slot *slot) {
+    return (slot->choices & (slot->choices - 1)) != 0;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* Measures forms on one kind of core: latency for each pair of operands, and throughput. */
+#ifndef PERFDB_MEASURE_SWEEP_SWEEP_H
+#define PERFDB_MEASURE_SWEEP_SWEEP_H
+
+#include "base/progress.h"
+#include "measure/run.h"
+#include "measure/sweep/subject.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const SweepForm *forms;
+    size_t count;
+    Assembler assembler;
+    ProgressFunction progress;
+    /* May be NULL. Called now and then to keep the run's rows so far. */
+    bool (*checkpoint)(void *context, Run *run, Error *error);
+    void *context;
+} Sweep;
+
+/* Adds a row for each form to `run`: its figures, or why it has none. After a failure or Ctrl-C, the run has
+ * the rows that were finished. No other thread may be running. */
+bool sweep_run(const Sweep *sweep, const CoreKind *core, Run *run, Error *error);
+
+#endif

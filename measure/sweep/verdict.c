@@ -1,0 +1,266 @@
+#include "measure/sweep/verdict.h"
+
+#include "base/json.h"
+
+#include <signal.h>
+#include <string.h>
+
+/* No chain takes less than a cycle for an instance, unless the instance is removed at rename. */
+static const double UNDER_A_CYCLE = 0.85;
+/* Latencies are whole cycles or halves, so a smaller difference between two of them is noise. */
+static const double NOISE_CYCLES = 0.4;
+
+/* What the loops that a row rests on have in common. */
+typedef struct {
+    const Tally *tallies;
+    int signal;
+    bool is_unstable, is_untimed;
+    double spread;
+} Evidence;
+
+static double cycles_of(const Tally *tallies, size_t loop) {
+    Figure figure = {NAN, NAN, 0};
+    if (loop != NO_LOOP)
+        tally_figure(&tallies[loop], &figure);
+    return figure.value;
+}
+
+static double rely_on(Evidence *evidence, size_t loop) {
+    const Tally *const tally = &evidence->tallies[loop];
+    Figure figure;
+    evidence->is_unstable |= !tally_figure(tally, &figure);
+    evidence->is_untimed |= tally->visit_count == 0;
+    evidence->signal = evidence->signal ? evidence->signal : tally->signal;
+    evidence->spread = fmax(evidence->spread, figure.spread);
+    return figure.value;
+}
+
+static void want(Tally *tallies, size_t loop) {
+    if (loop != NO_LOOP)
+        tallies[loop].is_wanted = true;
+}
+
+/* A loop that runs as fast as instances can issue says only that its chain is no longer than that. */
+static bool is_bound_by_issue(double chain, double rthroughput) {
+    return chain < UNDER_A_CYCLE || chain < 1.1 * rthroughput + 0.1;
+}
+
+void verdict_want(const Experiment *experiment, Tally *tallies) {
+    if (experiment->subject.refusal)
+        return;
+    const size_t *const loops = experiment->throughput.loops;
+    const double plain = cycles_of(tallies, loops[THROUGHPUT_PLAIN]);
+    for (size_t i = 0; i < THROUGHPUT_LOOPS; i++)
+        if (i == THROUGHPUT_PLAIN || loops[THROUGHPUT_PLAIN] == NO_LOOP || plain >= UNDER_A_CYCLE)
+            want(tallies, loops[i]);
+    for (const Chain *chain = experiment->chains; chain < experiment->chains + experiment->chain_count;
+         chain++) {
+        want(tallies, chain->loop);
+        want(tallies, chain->glue);
+        want(tallies, chain->trip_in);
+        want(tallies, chain->trip_out);
+        if (is_bound_by_issue(cycles_of(tallies, chain->loop), plain)) {
+            want(tallies, chain->padded);
+            want(tallies, chain->padding);
+        }
+    }
+}
+
+/* Two decimals, or the whole number that lies within the method's precision. */
+static double rounded(double cycles) {
+    const double whole = round(cycles);
+    return fabs(cycles - whole) <= fmax(0.02 * whole, 0.04) ? fabs(whole) : round(cycles * 100) / 100;
+}
+
+static void add_note(Buffer *note, const char *text) {
+    if (span_contains(buffer_span(note), text))
+        return;
+    buffer_separate(note, "; ");
+    buffer_add_text(note, text);
+}
+
+static double throughput_of(const Throughput *throughput, Evidence *evidence, Buffer *note) {
+    size_t best = NO_LOOP;
+    for (size_t i = 0; i < THROUGHPUT_LOOPS; i++) {
+        const size_t loop = throughput->loops[i];
+        if (loop != NO_LOOP && (best == NO_LOOP || cycles_of(evidence->tallies, loop) <
+                                                       0.95 * cycles_of(evidence->tallies, best)))
+            best = loop;
+    }
+    if (best != throughput->loops[THROUGHPUT_PLAIN])
+        add_note(note, "throughput includes moves that cut the chain through a fixed register or the flags");
+    return rely_on(evidence, best);
+}
+
+/* Cycles from `least` to `most`; `least` is NAN for an upper bound. */
+typedef struct {
+    double least, most;
+} Interval;
+
+/* A helper that leaves a bank and the one that comes back can be timed only together. Each takes a cycle at
+ * least, so a round trip of two cycles tells both. */
+static Interval one_way(Evidence *evidence, size_t trip, double glue) {
+    if (trip == NO_LOOP)
+        return (Interval){0, 0};
+    const double both = rely_on(evidence, trip) - glue;
+    return both < 2 + NOISE_CYCLES ? (Interval){both / 2, both / 2} : (Interval){1, both - 1};
+}
+
+static Interval helper_cost(const Chain *chain, Evidence *evidence) {
+    if (chain->glue == NO_LOOP)
+        return (Interval){0, 0};
+    const double glue = rely_on(evidence, chain->glue);
+    if (chain->trip_in != NO_LOOP && chain->trip_in == chain->trip_out) {
+        const double whole = rely_on(evidence, chain->trip_in);
+        return (Interval){whole, whole};
+    }
+    const Interval in = one_way(evidence, chain->trip_in, glue),
+                   out = one_way(evidence, chain->trip_out, glue);
+    return (Interval){glue + in.least + out.least, glue + in.most + out.most};
+}
+
+/* False when the result does not wait for the source at all. */
+static bool chain_latency(const Chain *chain, double rthroughput, Evidence *evidence, Interval *latency) {
+    const Interval helpers = helper_cost(chain, evidence);
+    double cycles = rely_on(evidence, chain->loop);
+    bool is_bound = chain->is_bound;
+    if (is_bound_by_issue(cycles, rthroughput)) {
+        if (chain->padded != NO_LOOP && evidence->tallies[chain->padded].is_wanted) {
+            const double padded = rely_on(evidence, chain->padded), one = rely_on(evidence, chain->padding);
+            const double unpadded = padded - PADDING_HELPERS * one;
+            if (unpadded < helpers.least - 2 * NOISE_CYCLES)
+                return false;
+            is_bound |= padded < cycles + 1.5 * one;
+            cycles = cycles < UNDER_A_CYCLE ? 0 : unpadded < cycles - NOISE_CYCLES ? unpadded : cycles;
+        } else {
+            is_bound = true;
+        }
+    }
+    if (cycles < helpers.least - NOISE_CYCLES)
+        return false;
+    *latency = (Interval){is_bound ? (double)NAN : rounded(fmax(cycles - helpers.most, 0)),
+                          rounded(fmax(cycles - helpers.least, 0))};
+    return true;
+}
+
+typedef struct {
+    const Chain *chain;
+    Interval cycles;
+} Path;
+
+static bool is_exact(Interval interval) {
+    return interval.least >= interval.most;
+}
+
+/* The longest path, if that is known. A write mask is hardly ever on a chain and its path always has a range,
+ * so it counts only if it is surely the longest. */
+static double longest(const Path *paths, size_t count) {
+    double known = NAN, possible = 0;
+    for (const Path *path = paths; path < paths + count; path++) {
+        if (is_exact(path->cycles))
+            known = fmax(known, path->cycles.most);
+        else
+            possible =
+                fmax(possible, path->chain->from->use == USE_MASK ? path->cycles.least : path->cycles.most);
+    }
+    return possible < known + NOISE_CYCLES ? known : (double)NAN;
+}
+
+static const char *paths_json(const Path *paths, size_t count, Arena *arena) {
+    Buffer json = {0};
+    for (const Path *path = paths; path < paths + count; path++) {
+        buffer_format(&json, "%c{\"from\":%s,\"to\":%s,\"min\":", path == paths ? '[' : ',',
+                      path->chain->from->from, path->chain->to->to);
+        json_add_number(&json, path->cycles.least);
+        buffer_add_text(&json, ",\"max\":");
+        json_add_number(&json, path->cycles.most);
+        buffer_add_char(&json, '}');
+    }
+    buffer_add_char(&json, ']');
+    const char *const text = count ? arena_copy(arena, buffer_span(&json)) : NULL;
+    arena->failed |= json.failed;
+    buffer_release(&json);
+    return text;
+}
+
+/* The base and the index of an address share a name, and so a path: the longer. */
+static size_t add_path(Path *paths, size_t count, Path path) {
+    for (Path *old = paths; old < paths + count; old++)
+        if (strcmp(old->chain->from->from, path.chain->from->from) == 0 &&
+            strcmp(old->chain->to->to, path.chain->to->to) == 0) {
+            *old = path.cycles.most > old->cycles.most ? path : *old;
+            return count;
+        }
+    paths[count] = path;
+    return count + 1;
+}
+
+static void add_latency(const Experiment *experiment, Evidence *evidence, Cost *cost, Buffer *note,
+                        Arena *arena) {
+    Path paths[MAX_CHAINS];
+    size_t count = 0;
+    for (const Chain *chain = experiment->chains; chain < experiment->chains + experiment->chain_count;
+         chain++) {
+        Path path = {.chain = chain};
+        if (!chain_latency(chain, cost->rthroughput, evidence, &path.cycles))
+            continue;
+        count = add_path(paths, count, path);
+        if (chain->from == chain->to && slot_is_movable(chain->to) && is_exact(path.cycles) &&
+            path.cycles.most > 0.97 * cost->rthroughput * (double)experiment->throughput.turns)
+            add_note(note, "throughput is an upper bound: there are too few registers to hide the latency");
+    }
+    cost->latency_paths = paths_json(paths, count, arena);
+    cost->latency = experiment->chain_count && !count ? 0 : longest(paths, count);
+    if (experiment->misses_paths) {
+        cost->latency = NAN;
+        add_note(note, "some latency paths could not be chained");
+    } else if (experiment->chain_count && !count)
+        add_note(note, "it does not wait for its sources");
+    else if (count && isnan(cost->latency))
+        add_note(note, "the longest latency path is known only as a range");
+}
+
+static Verdict gap(RowStatus status, const char *reason) {
+    Verdict verdict = {.cost = cost_unknown()};
+    verdict.cost.status = status;
+    verdict.cost.reason = reason;
+    return verdict;
+}
+
+static Verdict fault(int number, Arena *arena) {
+    if (number == SIGILL)
+        return gap(STATUS_UNSUPPORTED, "this CPU or system refused it with SIGILL");
+    if (number == SIGALRM)
+        return gap(STATUS_QUARANTINED, "its loop did not end before the deadline");
+    return gap(STATUS_QUARANTINED,
+               arena_format(arena, "its loop was ended by signal %d (%s)", number, strsignal(number)));
+}
+
+Verdict verdict_of(const Experiment *experiment, const Tally *tallies, Arena *arena) {
+    const Subject *const subject = &experiment->subject;
+    if (subject->refusal)
+        return gap(STATUS_QUARANTINED, arena_format(arena, "not run: %s", subject->refusal));
+    Evidence evidence = {.tallies = tallies, .spread = NAN};
+    Verdict verdict = {.cost = cost_unknown()};
+    Buffer note = {0};
+    if (subject->values)
+        add_note(&note, subject->values);
+    verdict.cost.memory = subject->source->memory;
+    verdict.cost.rthroughput = throughput_of(&experiment->throughput, &evidence, &note);
+    add_latency(experiment, &evidence, &verdict.cost, &note, arena);
+    verdict.cost.rthroughput = verdict.cost.rthroughput < 0.5 ? round(verdict.cost.rthroughput * 100) / 100
+                                                              : rounded(verdict.cost.rthroughput);
+    verdict.cost.spread = round(evidence.spread * 1000) / 1000;
+    verdict.note = note.size ? arena_copy(arena, buffer_span(&note)) : NULL;
+    arena->failed |= note.failed;
+    buffer_release(&note);
+    if (evidence.signal)
+        return fault(evidence.signal, arena);
+    if (evidence.is_untimed)
+        return gap(STATUS_NOISY, "something else was using the core at every try");
+    if (evidence.is_unstable) {
+        verdict.cost.status = STATUS_NOISY;
+        verdict.cost.reason = "repeated timings did not agree";
+    }
+    return verdict;
+}

@@ -1,0 +1,17 @@
+/* What the instruction sweep asks of the catalogue. */
+#ifndef PERFDB_STORE_CATALOGUED_H
+#define PERFDB_STORE_CATALOGUED_H
+
+#include "store/reader.h"
+
+typedef struct {
+    bool is_listed;      /* some LLVM has the form; an imported one may be in no catalogue */
+    MemoryAccess memory; /* as any model that prices it says */
+} Catalogued;
+
+bool catalogued_form(const Reader *reader, RowId form, Catalogued *catalogued, Error *error);
+
+/* Whether a build has priced this core, or with NULL any core of the ISA. */
+bool catalogued_core(const Reader *reader, Isa isa, const char *core, bool *is_built, Error *error);
+
+#endif

@@ -1,0 +1,128 @@
+/* Makes the sweep's loops of one line with the real assembler, and has llvm-mca simulate them. */
+#ifndef PERFDB_TESTS_SWEEP_FIXTURE_H
+#define PERFDB_TESTS_SWEEP_FIXTURE_H
+
+#include "llvm_tool.h"
+
+#include "measure/sweep/verdict.h"
+
+#include <string.h>
+
+typedef struct {
+    Isa isa;
+    const char *line;
+    const char *roles; /* as roles_read takes them */
+    MemoryAccess memory;
+    const char *variant;
+} Given;
+
+/* It points into itself, so it stays where fixture_open made it. */
+typedef struct {
+    Assembler assembler;
+    SweepForm form;
+    LoopSet set;
+    Experiment *experiment;
+} Fixture;
+
+#define ASSERT_DONE(call)                                                                                    \
+    do {                                                                                                     \
+        Error error = {0};                                                                                   \
+        if (!(call))                                                                                         \
+            fail_msg("%s", error.message);                                                                   \
+    } while (0)
+
+static inline SweepForm fixture_form(const Assembler *assembler, Given given, Arena *arena) {
+    Assembled assembled = {0};
+    Instruction line;
+    ASSERT_DONE(mc_assemble(assembler->llvm, &assembler->target, &given.line, 1, arena, &assembled, &error));
+    assert_non_null(assembled.opcode);
+    SweepForm form = {{given.isa, assembled.opcode, given.variant ? given.variant : "", given.line},
+                      .memory = given.memory,
+                      .has_roles = true};
+    assert_true(instruction_parse(given.isa, SYNTAX_DEFAULT, span_of(given.line), &line));
+    assert_true(roles_read(span_of(given.roles), &line, &form.roles));
+    return form;
+}
+
+/* Opened once, and kept until the program ends. */
+static inline const Llvm *fixture_llvm(void) {
+    static Llvm llvm;
+    const char *const folder = getenv("PERFDB_TEST_LLVM");
+    const LlvmSettings settings = {.folder = folder ? folder : "/usr/lib/llvm-22/bin", .jobs = 1};
+    if (!llvm.version)
+        ASSERT_DONE(llvm_open(&llvm, &settings, &error));
+    return &llvm;
+}
+
+static inline void fixture_open(Fixture *fixture, Given given) {
+    static const char *const features[] = {
+        [ISA_AARCH64] = "+all", [ISA_RISCV64] = "+m,+a,+f,+d,+v", [ISA_X86_64] = NULL};
+    *fixture = (Fixture){.assembler = {fixture_llvm(), {.isa = given.isa, .features = features[given.isa]}}};
+    fixture->form = fixture_form(&fixture->assembler, given, &fixture->set.pool.arena);
+    const SweepForm *const form = &fixture->form;
+    ASSERT_DONE(fixture->experiment =
+                    experiments_prepare(&fixture->set, &form, 1, fixture->assembler, &error));
+}
+
+static inline void fixture_close(Fixture *fixture) {
+    loop_set_release(&fixture->set);
+}
+
+static inline void fixture_add_lines(const Fixture *fixture, Steps steps, Buffer *text) {
+    for (size_t i = steps.first; i < steps.first + steps.count; i++)
+        buffer_format(text, "%s\n", loop_set_text(&fixture->set, i));
+}
+
+/* The ends are JSON, as in a latency path. */
+static inline const Chain *fixture_chain(const Fixture *fixture, const char *from, const char *to) {
+    const Experiment *const experiment = fixture->experiment;
+    const Chain *chain = experiment->chains;
+    while (chain < experiment->chains + experiment->chain_count &&
+           (strcmp(chain->from->from, from) != 0 || strcmp(chain->to->to, to) != 0))
+        chain++;
+    assert_true(chain < experiment->chains + experiment->chain_count);
+    return chain;
+}
+
+/* The row that a sweep would give on a core that does just what LLVM's model of `cpu` says. */
+static inline Verdict fixture_simulate(Fixture *fixture, const char *cpu) {
+    enum { SIMULATED_LINES = 2000 };
+    LoopSet *const set = &fixture->set;
+    Arena *const arena = &set->pool.arena;
+    Buffer text = {0};
+    for (size_t i = 0; i < set->loops.count; i++) {
+        const Loop *const loop = &set->loops.items[i];
+        buffer_add_text(&text, "# LLVM-MCA-BEGIN\n");
+        for (size_t step = loop->enter.first; step < loop->enter.first + loop->enter.count; step++)
+            if (span_starts(span_of(loop_set_text(set, step)), "vset"))
+                buffer_format(&text, "%s\n", loop_set_text(set, step));
+        for (size_t repeat = 0; repeat < SIMULATED_LINES / loop->block.count; repeat++)
+            fixture_add_lines(fixture, loop->block, &text);
+        buffer_add_text(&text, "# LLVM-MCA-END\n");
+    }
+    const char *arguments[] = {NULL,
+                               arena_format(arena, "-mtriple=%s", isa_name(fixture->form.form.isa)),
+                               arena_format(arena, "-mcpu=%s", cpu),
+                               "-iterations=1",
+                               "-all-views=false",
+                               "-summary-view",
+                               NULL};
+    ProcessResult result = run_llvm_tool("llvm-mca", arguments, buffer_span(&text));
+    Tally *const tallies = ARENA_NEW(arena, Tally, set->loops.count);
+    Span rest = buffer_span(&result.output), word;
+    for (size_t i = 0; i < set->loops.count; i++) {
+        const Loop *const loop = &set->loops.items[i];
+        const size_t instances = SIMULATED_LINES / loop->block.count * loop->instances;
+        double cycles = 0;
+        assert_true(span_cut(rest, "Total Cycles:", &word, &rest) && span_next_word(&rest, &word) &&
+                    span_to_real(word, &cycles));
+        while (tallies[i].visit_count < MAX_VISITS)
+            tally_add_visit(&tallies[i], cycles / (double)instances);
+    }
+    process_result_release(&result);
+    buffer_release(&text);
+    verdict_want(fixture->experiment, tallies);
+    return verdict_of(fixture->experiment, tallies, arena);
+}
+
+#endif
