@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "cli/console.h"
 #include "cli/suites.h"
+#include "cli/sweep.h"
 #include "measure/plan.h"
 #include "measure/result_file.h"
 #include "query/kernels/kernels.h"
@@ -15,6 +16,7 @@
 
 typedef struct {
     TextList suites;
+    TextList opcodes;
     TextList cores;
     bool only_list;
     const char *output;
@@ -27,6 +29,7 @@ typedef struct {
 static bool read_request(Invocation *call, Request *request, Error *error) {
     const Option own[] = {
         {"suite", "NAME", "a suite to run, or all that can run here", .list = &request->suites},
+        {"opcode", "GLOB", "only the instructions with this opcode or mnemonic", .list = &request->opcodes},
         {"list", NULL, "say which suites can run here, and why not", .is_set = &request->only_list},
         {"core", "NAME", "one kind of core of a mixed chip, or a name for this CPU", .list = &request->cores},
         {"output", "FILE", "also write the results as JSON, for `perfdb import`", .text = &request->output},
@@ -38,7 +41,8 @@ static bool read_request(Invocation *call, Request *request, Error *error) {
     for (size_t i = 0; i < COUNT_OF(own); i++)
         ok = ok && ARRAY_PUSH(&options, own[i]);
     request->arguments = suites_add_options(&options, &call->arena, &request->argument_count);
-    ok = ok && request->arguments ? options_parse(call, options.items, options.count, error) : FAIL_MEMORY(error);
+    ok = ok && request->arguments ? options_parse(call, options.items, options.count, error)
+                                  : FAIL_MEMORY(error);
     ARRAY_RELEASE(&options);
     if (ok)
         request->argument_count = suites_given_arguments(request->arguments, request->argument_count);
@@ -47,7 +51,8 @@ static bool read_request(Invocation *call, Request *request, Error *error) {
 
 static bool check_length(const char *option, const char *text, Error *error) {
     enum { LIMIT = 1000 };
-    return span_of(text).size <= LIMIT || FAIL(error, ERROR_INPUT, "--%s takes at most %d bytes", option, LIMIT);
+    return span_of(text).size <= LIMIT ||
+           FAIL(error, ERROR_INPUT, "--%s takes at most %d bytes", option, LIMIT);
 }
 
 static bool check_output(Invocation *call, const char *path, Error *error) {
@@ -55,12 +60,15 @@ static bool check_output(Invocation *call, const char *path, Error *error) {
     const bool exists = stat(path, &output) == 0;
     if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
         return FAIL(error, ERROR_INPUT, "--output takes the name of an ordinary file, which %s is not", path);
-    if (strcmp(path, call->database) == 0 || (exists && stat(call->database, &database) == 0 &&
-                                              output.st_dev == database.st_dev && output.st_ino == database.st_ino))
+    if (strcmp(path, call->database) == 0 ||
+        (exists && stat(call->database, &database) == 0 && output.st_dev == database.st_dev &&
+         output.st_ino == database.st_ino))
         return FAIL(error, ERROR_INPUT, "--output %s would overwrite the database; name another file", path);
     const char *const slash = strrchr(path, '/');
-    const char *const folder = slash ? arena_copy(&call->arena, (Span){path, (size_t)(slash - path) + 1}) : ".";
-    return access(folder, W_OK) == 0 || FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno));
+    const char *const folder =
+        slash ? arena_copy(&call->arena, (Span){path, (size_t)(slash - path) + 1}) : ".";
+    return access(folder, W_OK) == 0 ||
+           FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno));
 }
 
 /* Before the work, so that a run is not lost for want of a place to put it. */
@@ -95,7 +103,8 @@ static bool write_output(const char *path, const ResultSet *set, Error *error) {
 }
 
 static bool save(const char *database, const ResultSet *set, Error *error) {
-    const SourceRows rows = {&set->source, set->rows.items, set->rows.count, set->kernels.items, set->kernels.count};
+    const SourceRows rows = {&set->source, set->rows.items, set->rows.count, set->kernels.items,
+                             set->kernels.count};
     Store *const store = store_begin(database, console_progress, error);
     const bool saved = store && store_save_results(store, &rows, error) && store_commit(store, error);
     store_close(store);
@@ -121,18 +130,37 @@ static bool keep_run(const Invocation *call, const Request *request, Run *run, E
     if (!run_finish(run, request->credit, request->license, error) ||
         (request->output && !write_output(request->output, set, error)) || !save(call->database, set, error))
         return false;
-    console_say("stored %zu instruction rows and %zu kernel rows as %s in %s", set->rows.count, set->kernels.count,
-                set->source.id, call->database);
+    console_say("stored %zu instruction rows and %zu kernel rows as %s in %s", set->rows.count,
+                set->kernels.count, set->source.id, call->database);
     return set->kernels.count == 0 || show_kernels(call, set->source.id, error);
 }
 
-static bool run_suites(Invocation *call, const Request *request, Run *run, Error *error) {
+typedef struct {
+    const Invocation *call;
+    const Request *request;
+} Destination;
+
+static bool save_unfinished(void *context, Run *run, Error *error) {
+    const Destination *const to = context;
+    return run_finish(run, to->request->credit, to->request->license, error) &&
+           save(to->call->database, &run->result, error);
+}
+
+/* The sweep forks, so it comes before the suites, whose drivers start threads. */
+static bool measure_all(Invocation *call, const Request *request, Run *run, Error *error) {
+    const bool has_suites = request->suites.count > 0;
+    const SweepRequest sweep = {&request->opcodes, save_unfinished, &(Destination){call, request}};
     SuitePlan plan = {0};
-    bool ok = plan_make(&request->suites, request->arguments, request->argument_count, &plan, error) &&
+    if (!has_suites && request->argument_count)
+        return FAIL(error, ERROR_INPUT, "--%s belongs to a suite; name one with --suite",
+                    request->arguments[0].name);
+    bool ok = (!has_suites ||
+               plan_make(&request->suites, request->arguments, request->argument_count, &plan, error)) &&
               check_destinations(call, request, error);
     if (ok && plan.skipped.size)
         console_say("leaving out %s; `perfdb measure --list` says why", buffer_text(&plan.skipped));
-    ok = ok && plan_run(&plan, run, console_progress, error);
+    ok = ok && ((has_suites && !request->opcodes.count) || sweep_instructions(call, &sweep, run, error)) &&
+         plan_run(&plan, run, console_progress, error);
     plan_release(&plan);
     return ok;
 }
@@ -150,19 +178,17 @@ static bool run_measure(Invocation *call, Error *error) {
     interrupt_catch();
     Run run;
     run_start(&run, &machine);
-    const bool measured = request.suites.count
-                              ? run_suites(call, &request, &run, error)
-                              : FAIL(error, ERROR_INPUT, "name a suite with --suite; `perfdb measure --list` shows them");
-    const bool ok = measured && keep_run(call, &request, &run, error);
+    const bool ok = measure_all(call, &request, &run, error) && keep_run(call, &request, &run, error);
     run_release(&run);
     return ok;
 }
 
 const Command measure_command = {
     .name = "measure",
-    .usage = "[--suite NAME] [--core NAME] [--output FILE] [--list]",
+    .usage = "[--suite NAME] [--opcode GLOB] [--core NAME] [--output FILE] [--list]",
     .summary = "Measure this machine and store the results",
-    .details = "Each run is a source of its own. It needs no root, and suites need no LLVM.",
-    .uses = USES_DATABASE | USES_FORMAT,
+    .details = "Without --suite it measures every instruction of this CPU, which takes LLVM; an interrupted\n"
+               "sweep goes on when it is run again. Each run is a source of its own. Nothing needs root.",
+    .uses = USES_DATABASE | USES_FORMAT | USES_LLVM,
     .run = run_measure,
 };

@@ -95,20 +95,31 @@ static bool enumerate(void *context, Error *error) {
            account_for_opcodes(enumeration, error) && seal_forms(enumeration->catalogue, error);
 }
 
+static bool choose_targets(const Llvm *llvm, Isa isa, Arena *arena, Targets *targets, Error *error) {
+    TextList cpus = {0};
+    TextList features = {0};
+    const bool chosen = target_list_names(llvm, isa, arena, &cpus, &features, error) &&
+                        (RECIPES[isa]->choose_targets(&features, arena, targets) || FAIL_MEMORY(error));
+    ARRAY_RELEASE(&cpus);
+    ARRAY_RELEASE(&features);
+    return chosen;
+}
+
+bool catalogue_target(const Llvm *llvm, Isa isa, Arena *arena, Target *target, Error *error) {
+    Targets targets = {0};
+    const bool chosen = choose_targets(llvm, isa, arena, &targets, error);
+    *target = targets.everything;
+    return chosen;
+}
+
 bool catalogue_build(const Llvm *llvm, Isa isa, Catalogue *catalogue, Error *error) {
     *catalogue = (Catalogue){0};
     Enumeration enumeration = {.llvm = llvm, .recipe = RECIPES[isa], .catalogue = catalogue};
-    TextList cpus = {0};
-    TextList features = {0};
-    bool built = target_list_names(llvm, isa, &catalogue->arena, &cpus, &features, error) &&
-                 (enumeration.recipe->choose_targets(&features, &catalogue->arena, &enumeration.targets) ||
-                  FAIL_MEMORY(error));
+    bool built = choose_targets(llvm, isa, &catalogue->arena, &enumeration.targets, error);
     catalogue->target = enumeration.targets.everything;
     const Stage stage = {"catalogue", span_of(isa_name(isa)), enumerate,
                          transfer,    &enumeration,           &catalogue->arena};
     built = built && stage_run(llvm, &stage, error);
-    ARRAY_RELEASE(&cpus);
-    ARRAY_RELEASE(&features);
     map_release(&enumeration.sample_index);
     map_release(&enumeration.decoded_opcodes);
     ARRAY_RELEASE(&enumeration.listed.opcodes);

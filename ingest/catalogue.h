@@ -63,4 +63,7 @@ typedef struct {
 bool catalogue_build(const Llvm *llvm, Isa isa, Catalogue *catalogue, Error *error);
 void catalogue_release(Catalogue *catalogue);
 
+/* Catalogue.target alone, without enumerating. Its strings go into `arena`. */
+bool catalogue_target(const Llvm *llvm, Isa isa, Arena *arena, Target *target, Error *error);
+
 #endif

@@ -1,0 +1,224 @@
+#include "cli/sweep.h"
+
+#include "base/interrupt.h"
+#include "cli/llvm_option.h"
+#include "cli/sweep_forms.h"
+#include "ingest/build.h"
+#include "ingest/catalogue.h"
+#include "measure/sweep/sweep.h"
+#include "store/catalogued.h"
+#include "store/results.h"
+
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* For a CPU that LLVM has no model of. Any model tells which forms load and store. */
+static const char *const GENERIC_CORES[ISA_COUNT] = {
+    [ISA_AARCH64] = "generic", [ISA_RISCV64] = "generic-ooo", [ISA_X86_64] = "x86-64"};
+
+typedef struct {
+    Invocation *call;
+    const SweepRequest *request;
+    Run *run;
+    Llvm llvm;
+    const char *unfinished; /* the run's "sweep" detail until it is complete */
+    SweepForms forms[MACHINE_MAX_KINDS];
+} Session;
+
+static bool is_built(const Session *session, const char *core, bool *built, Error *error) {
+    *built = false;
+    if (access(session->call->database, F_OK) != 0)
+        return true;
+    Reader reader;
+    const bool ok = reader_open(&reader, session->call->database, error) &&
+                    catalogued_core(&reader, session->run->machine->isa, core, built, error);
+    reader_close(&reader);
+    return ok;
+}
+
+static bool build_core(const Session *session, const char *core, Error *error) {
+    const BuildOrder order = {.isa = session->run->machine->isa, .cores = {&core, 1, 1}};
+    BuildSummary summary = {0};
+    console_say("building the catalogue and LLVM's rows for %s first", core);
+    Store *const store = store_begin(session->call->database, console_progress, error);
+    const bool built =
+        store && build_isa(&session->llvm, store, &order, &summary, error) && store_commit(store, error);
+    store_close(store);
+    return built;
+}
+
+static bool provide_catalogue(const Session *session, const CoreKind *kind, Error *error) {
+    Arena *const arena = &session->call->arena;
+    Isa isa = session->run->machine->isa;
+    const char *name = NULL;
+    bool built = false;
+    if (!is_built(session, kind->name, &built, error))
+        return false;
+    if (built || (build_find_core(&session->llvm, arena_format(arena, "%s/%s", isa_name(isa), kind->name),
+                                  arena, &isa, &name, error) &&
+                  build_core(session, name, error)))
+        return true;
+    if (error->kind != ERROR_INPUT || !is_built(session, NULL, &built, error))
+        return false;
+    console_say("LLVM has no model of %s, so every form is tried", kind->name);
+    return built || build_core(session, GENERIC_CORES[session->run->machine->isa], error);
+}
+
+/* Only the same command on the same machine goes on with a sweep. A digest says so without naming the host.
+ */
+static const char *unfinished_mark(const Session *session, Error *error) {
+    const Machine *const machine = session->run->machine;
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    Buffer key = {0};
+    buffer_format(&key, "%s\n%s\n%s\n%s\n", PERFDB_VERSION, host, machine->cpu, machine->os);
+    for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
+        buffer_format(&key, "%s %s %d\n", kind->name, kind->identity, kind->passed_over);
+    ARRAY_EACH (const char *const, glob, session->request->globs)
+        buffer_format(&key, "%s\n", *glob);
+    const char *const mark =
+        arena_format(&session->call->arena, "unfinished %.8s", hash_digest(buffer_span(&key)).hex);
+    const bool ok = buffer_check(&key, error) && arena_check(&session->call->arena, error);
+    buffer_release(&key);
+    return ok ? mark : NULL;
+}
+
+static const CoreKind *kind_named(const Machine *machine, const char *name) {
+    for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
+        if (strcmp(kind->name, name) == 0)
+            return kind;
+    return NULL;
+}
+
+/* The run becomes that source, with its rows. Noisy ones get another try. */
+static bool take_over(Run *run, const Reader *reader, const StoredSource *source, Error *error) {
+    ResultSet earlier = {0};
+    const bool loaded = store_load_results(reader, source, &earlier, error);
+    for (size_t i = 0; loaded && i < earlier.rows.count; i++) {
+        const ResultRow *const row = &earlier.rows.items[i];
+        const CoreKind *const kind = kind_named(run->machine, row->core);
+        if (!kind || row->cost.status == STATUS_NOISY)
+            continue;
+        run->core = kind;
+        run_add_instruction(run, row->form, row->cost, row->note);
+    }
+    result_set_release(&earlier);
+    run->result.source.id = arena_copy_text(&run->result.arena, source->source.id);
+    run->result.source.recency = (double)time(NULL);
+    if (loaded)
+        console_say("going on with %s, which has %zu rows", source->source.id, run->result.rows.count);
+    return loaded;
+}
+
+static bool resume(const Session *session, const Reader *reader, Error *error) {
+    ARRAY_EACH (const StoredSource, stored, &reader->sources)
+        if (stored->source.rank == RANK_MEASURED_HERE &&
+            span_contains(span_of(stored->source.details), session->unfinished))
+            return take_over(session->run, reader, stored, error);
+    return true;
+}
+
+static Span form_key(const Form *form, Buffer *key) {
+    buffer_truncate(key, 0);
+    buffer_format(key, "%s %s", form->opcode, form->variant);
+    return buffer_span(key);
+}
+
+static bool drop_finished(const Run *run, const CoreKind *kind, SweepForms *forms, Error *error) {
+    Map finished = {0};
+    Buffer key = {0};
+    bool ok = true;
+    ARRAY_EACH (const ResultRow, row, &run->result.rows)
+        ok = ok && (strcmp(row->core, kind->name) != 0 || map_put(&finished, form_key(&row->form, &key), 0));
+    size_t kept = 0;
+    ARRAY_EACH (const SweepForm, form, forms)
+        if (!map_find(&finished, form_key(&form->form, &key), NULL))
+            forms->items[kept++] = *form;
+    forms->count = kept;
+    ok = ok && !key.failed;
+    map_release(&finished);
+    buffer_release(&key);
+    return ok || FAIL_MEMORY(error);
+}
+
+/* Two kinds that differ only in their clocks have one name, and so one set of rows. */
+static bool is_measured(const Machine *machine, const CoreKind *kind) {
+    return !kind->passed_over && kind_named(machine, kind->name) == kind;
+}
+
+static bool read_forms(Session *session, Error *error) {
+    const Machine *const machine = session->run->machine;
+    for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
+        if (is_measured(machine, kind) && !provide_catalogue(session, kind, error))
+            return false;
+    Reader reader;
+    bool ok = reader_open(&reader, session->call->database, error) && resume(session, &reader, error);
+    for (size_t i = 0; ok && i < machine->kind_count; i++)
+        ok = !is_measured(machine, &machine->kinds[i]) ||
+             (sweep_forms_read(&reader, machine->isa, machine->kinds[i].name, session->request->globs,
+                               &session->call->arena, &session->forms[i], error) &&
+              drop_finished(session->run, &machine->kinds[i], &session->forms[i], error));
+    reader_close(&reader);
+    return ok;
+}
+
+/* The reason for the stop stays the error, whether or not this works. */
+static void keep_finished(const Session *session) {
+    const int number = interrupt_take();
+    Error error;
+    if (session->request->save(session->request->context, session->run, &error))
+        console_say("kept %zu rows; the same command goes on from there", session->run->result.rows.count);
+    if (number)
+        raise(number);
+}
+
+static bool measure_forms(Session *session, Error *error) {
+    Run *const run = session->run;
+    Sweep sweep = {.assembler.llvm = &session->llvm,
+                   .progress = console_progress,
+                   .checkpoint = session->request->save,
+                   .context = session->request->context};
+    bool ok = catalogue_target(&session->llvm, run->machine->isa, &session->call->arena,
+                               &sweep.assembler.target, error);
+    run_add_detail(run, "assembler", "llvm-mc %s", session->llvm.version);
+    run_add_detail(run, "sweep", "%s", session->unfinished);
+    for (size_t i = 0; ok && i < run->machine->kind_count; i++) {
+        sweep.forms = session->forms[i].items;
+        sweep.count = session->forms[i].count;
+        ok = !is_measured(run->machine, &run->machine->kinds[i]) ||
+             sweep_run(&sweep, &run->machine->kinds[i], run, error);
+    }
+    if (ok)
+        run_add_detail(run, "sweep", "complete");
+    else if (run->result.rows.count)
+        keep_finished(session);
+    return ok;
+}
+
+static void say_summary(const Run *run) {
+    size_t counts[STATUS_COUNT] = {0};
+    ARRAY_EACH (const ResultRow, row, &run->result.rows)
+        counts[row->cost.status]++;
+    console_say("%zu forms measured, %zu noisy, %zu refused by the CPU, %zu not run or faulted; `perfdb "
+                "query` shows them",
+                counts[STATUS_OK], counts[STATUS_NOISY], counts[STATUS_UNSUPPORTED],
+                counts[STATUS_QUARANTINED]);
+}
+
+bool sweep_instructions(Invocation *call, const SweepRequest *request, Run *run, Error *error) {
+    if (run->disqualified)
+        return FAIL(error, ERROR_ENVIRONMENT,
+                    "%s, so its times would be no measurements; run it on the real CPU", run->disqualified);
+    Session session = {call, request, .run = run};
+    const bool ok = open_chosen_llvm(call, &session.llvm, error) &&
+                    (session.unfinished = unfinished_mark(&session, error)) != NULL &&
+                    read_forms(&session, error) && measure_forms(&session, error);
+    if (ok)
+        say_summary(run);
+    for (size_t i = 0; i < MACHINE_MAX_KINDS; i++)
+        ARRAY_RELEASE(&session.forms[i]);
+    llvm_close(&session.llvm);
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* The forms that the instruction sweep measures. */
+#ifndef PERFDB_CLI_SWEEP_FORMS_H
+#define PERFDB_CLI_SWEEP_FORMS_H
+
+#include "measure/sweep/subject.h"
+#include "store/reader.h"
+
+typedef ARRAY(SweepForm) SweepForms;
+
+/* Appends the catalogue's forms that match a glob, or with none all of them, but for those that the core
+ * lacks. A core that LLVM does not know gets them all. The strings go into `arena`. A glob that leaves
+ * nothing to measure is ERROR_NO_MATCH. */
+bool sweep_forms_read(const Reader *reader, Isa isa, const char *core, const TextList *globs, Arena *arena,
+                      SweepForms *forms, Error *error);
+
+#endif
