@@ -112,7 +112,7 @@ static bool run(Invocation *call, Error *error) {
 const Command import_command = {
     .name = "import",
     .usage = "PATH... [--core NAME] [--check] [--list]",
-    .summary = "add published measurements, your own, or another database",
+    .summary = "Add published measurements, your own, or another database",
     .details = "It recognises each format by its contents:\n"
                "  insn-bench Markdown, rvv-bench HTML, WINIC YAML, uops.info CSV, InstLatx64 text,\n"
                "  a folder of applecpu pages, llvm-exegesis YAML, a perfdb database or result file,\n"

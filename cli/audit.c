@@ -1,0 +1,77 @@
+#include "query/audit/audit.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "query/choice.h"
+
+/* --source picks among the measurements; the model is always wanted. */
+static bool choose_measurements(Reader *reader, const char *name, Error *error) {
+    if (!choose_sources(reader, name, error))
+        return false;
+    ARRAY_EACH (StoredSource, source, &reader->sources)
+        source->is_hidden &= source->source.kind == KIND_MEASURED;
+    return true;
+}
+
+static bool audit_cores(Invocation *call, const Reader *reader, const CoreList *cores, size_t limit,
+                        bool is_summary, Error *error) {
+    Audit *const audits = ARENA_NEW(&call->arena, Audit, cores->count);
+    if (!audits)
+        return FAIL_MEMORY(error);
+    bool is_whole = true;
+    size_t count = 0;
+    for (size_t i = 0; i < cores->count && (is_whole || error->kind == ERROR_NO_MATCH); i++) {
+        if (audit_run(&audits[count], reader, cores->items[i], error)) {
+            count++;
+        } else {
+            audit_release(&audits[count]);
+            audits[count] = (Audit){0};
+            is_whole = false;
+        }
+    }
+    const bool printed = (is_whole || error->kind == ERROR_NO_MATCH) &&
+                         (is_summary ? audit_print_shares(audits, count, stdout, call->format, error)
+                                     : audit_print(audits, count, limit, stdout, call->format, error));
+    for (size_t i = 0; i < count; i++) {
+        if (printed && !is_summary && call->format != FORMAT_TABLE)
+            console_say("%s: %zu of %zu forms agree", audits[i].core->name, audits[i].forms.agreeing,
+                        audits[i].forms.compared);
+        audit_release(&audits[i]);
+    }
+    return printed && is_whole;
+}
+
+static bool run(Invocation *call, Error *error) {
+    Reader reader = {0};
+    CoreList cores = {0};
+    TextList names = {0};
+    const char *source = NULL;
+    int64_t limit = INT32_MAX;
+    bool is_summary = false;
+    const Option options[] = {
+        {"core", "NAME", "the core to audit; may be repeated", .list = &names},
+        {"source", "NAME", "hold the model against this source alone", .text = &source},
+        {"limit", "N", "show only the N worst findings", .integer = &limit, .minimum = 1,
+         .maximum = INT32_MAX},
+        {"summary", NULL, "show only the share that agree", .is_set = &is_summary},
+    };
+    const bool succeeded =
+        options_parse(call, options, COUNT_OF(options), error) &&
+        (names.count > 0 || FAIL(error, ERROR_INPUT, "name the core to audit with --core NAME")) &&
+        reader_open(&reader, call->database, error) && choose_cores(&reader, &names, &cores, error) &&
+        choose_measurements(&reader, source, error) &&
+        audit_cores(call, &reader, &cores, (size_t)limit, is_summary, error);
+    ARRAY_RELEASE(&cores);
+    reader_close(&reader);
+    return succeeded;
+}
+
+const Command audit_command = {
+    .name = "audit",
+    .usage = "--core NAME [--source NAME] [--limit N] [--summary]",
+    .summary = "List where a model and the measurements disagree, worst first",
+    .details =
+        "Forms that the model prices alike, and that measure alike, are one finding. Each finding has an\n"
+        "llvm-mca command that shows the modeled figure.",
+    .uses = USES_DATABASE | USES_FORMAT,
+    .run = run,
+};

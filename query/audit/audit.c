@@ -1,0 +1,106 @@
+#include "query/audit/audit.h"
+
+#include "query/timing_fields.h"
+
+#include <string.h>
+
+typedef ARRAY(Verdict) Verdicts;
+
+static void count_verdict(Audit *audit, const Verdict *verdict) {
+    audit->forms.compared++;
+    audit->forms.agreeing += verdict->ratio == 0;
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        audit->figures[i].compared += verdict->figures[i].source != NULL;
+        audit->figures[i].agreeing += verdict->figures[i].source && !verdict->figures[i].disagrees;
+    }
+}
+
+static bool judge_forms(Audit *audit, const Reader *reader, Verdicts *wrong, Error *error) {
+    FormList forms = {0};
+    TimingList rows = {0};
+    bool has_model = false;
+    bool ok = forms_find(reader, FORMS_BY_ISA, isa_name(audit->core->isa), &audit->arena, &forms, error);
+    for (size_t i = 0; ok && i < forms.count; i++) {
+        Verdict verdict;
+        ok = timings_read(reader, &forms.items[i], audit->core, &audit->arena, &rows, error);
+        ARRAY_EACH (const Timing, row, &rows) {
+            has_model |= row->source->kind == KIND_MODELED;
+            audit->left_out += row->cost.status == STATUS_SUSPECT || row->cost.status == STATUS_NOISY;
+        }
+        if (ok && verdict_reach(&rows, &verdict)) {
+            count_verdict(audit, &verdict);
+            ok = verdict.ratio == 0 || ARRAY_PUSH(wrong, verdict) || FAIL_MEMORY(error);
+        }
+    }
+    ARRAY_RELEASE(&forms);
+    ARRAY_RELEASE(&rows);
+    const char *const name = audit->core->name;
+    if (ok && !has_model)
+        return FAIL(error, ERROR_INPUT,
+                    "%s has no model to audit. If LLVM knows it, run `perfdb build --core %s`", name, name);
+    return ok && (audit->forms.compared > 0 || FAIL(error, ERROR_NO_MATCH,
+                                                    "%s has no measurement to hold its model against. Add "
+                                                    "some with `perfdb import` or `perfdb measure`",
+                                                    name));
+}
+
+static int compare_verdicts(const void *left, const void *right) {
+    const Verdict *const first = left;
+    const Verdict *const second = right;
+    if (first->ratio != second->ratio)
+        return first->ratio > second->ratio ? -1 : 1;
+    return forms_compare(&(StoredForm){.form = first->model.form}, &(StoredForm){.form = second->model.form});
+}
+
+static bool same_number(double left, double right) {
+    return left == right || (isnan(left) && isnan(right));
+}
+
+static bool is_same_class(const Cost *left, const Cost *right) {
+    return same_number(left->latency, right->latency) && same_number(left->rthroughput, right->rthroughput) &&
+           same_number(left->uops, right->uops) && span_equal(span_of(left->ports), span_of(right->ports));
+}
+
+/* A figure that only one of the two has does not part them, unless it is the fault of the newcomer. */
+static bool is_same_fault(const Verdict *worst, const Verdict *other) {
+    bool shares_fault = false;
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        const Comparison *const left = &worst->figures[i];
+        const Comparison *const right = &other->figures[i];
+        if (right->disagrees && !left->disagrees)
+            return false;
+        if (right->source && left->disagrees &&
+            (!right->disagrees || figures_disagree(left->measured, right->measured)))
+            return false;
+        shares_fault |= right->disagrees;
+    }
+    return shares_fault;
+}
+
+static bool add_to_finding(Audit *audit, const Verdict *verdict) {
+    ARRAY_EACH (Finding, finding, &audit->findings) {
+        if (is_same_class(&finding->worst.model.cost, &verdict->model.cost) &&
+            is_same_fault(&finding->worst, verdict))
+            return ARRAY_PUSH(&finding->forms, verdict->model.form);
+    }
+    return ARRAY_PUSH(&audit->findings, (Finding){.worst = *verdict}) &&
+           ARRAY_PUSH(&audit->findings.items[audit->findings.count - 1].forms, verdict->model.form);
+}
+
+bool audit_run(Audit *audit, const Reader *reader, const StoredCore *core, Error *error) {
+    Verdicts wrong = {0};
+    audit->core = core;
+    bool ok = judge_forms(audit, reader, &wrong, error);
+    ARRAY_SORT(&wrong, compare_verdicts);
+    for (size_t i = 0; ok && i < wrong.count; i++)
+        ok = add_to_finding(audit, &wrong.items[i]) || FAIL_MEMORY(error);
+    ARRAY_RELEASE(&wrong);
+    return ok && arena_check(&audit->arena, error);
+}
+
+void audit_release(Audit *audit) {
+    ARRAY_EACH (Finding, finding, &audit->findings)
+        ARRAY_RELEASE(&finding->forms);
+    ARRAY_RELEASE(&audit->findings);
+    arena_release(&audit->arena);
+}

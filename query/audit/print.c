@@ -1,0 +1,231 @@
+#include "query/audit/audit.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "query/audit/command.h"
+#include "query/legend.h"
+#include "query/timing_fields.h"
+
+static const char *const figure_names[FIGURE_COUNT] = {"latency", "rthroughput"};
+
+static const ReportColumn columns[] = {
+    DATA_COLUMN("core"),
+    DATA_COLUMN("ratio"),
+    DATA_COLUMN("opcode"),
+    DATA_COLUMN("variant"),
+    DATA_COLUMN("asm"),
+    DATA_COLUMN("latency_disagrees"),
+    DATA_COLUMN("modeled_latency"),
+    DATA_COLUMN("measured_latency"),
+    DATA_COLUMN("latency_source"),
+    DATA_COLUMN("rthroughput_disagrees"),
+    DATA_COLUMN("modeled_rthroughput"),
+    DATA_COLUMN("measured_rthroughput"),
+    DATA_COLUMN("rthroughput_source"),
+    DATA_COLUMN("latency_is_bound"),
+    DATA_COLUMN("path"),
+    DATA_COLUMN("model"),
+    DATA_COLUMN("borrowed"),
+    DATA_COLUMN("llvm_version"),
+    DATA_COLUMN("forms"),
+    DATA_COLUMN("command"),
+};
+
+static void add_path(Buffer *text, const Verdict *verdict) {
+    const Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
+    verdict_add_end(verdict, latency->from, text);
+    buffer_add_text(text, " to ");
+    verdict_add_end(verdict, latency->to, text);
+}
+
+static bool has_path(const Verdict *verdict) {
+    return verdict->figures[FIGURE_LATENCY].from[0] && verdict->figures[FIGURE_LATENCY].to[0];
+}
+
+static void add_forms_json(Buffer *json, const Finding *finding) {
+    ARRAY_EACH (const Form, form, &finding->forms) {
+        buffer_add_text(json, json->size ? ",{" : "[{");
+        json_add_key(json, "opcode");
+        json_add_text(json, form->opcode);
+        json_add_key(json, "variant");
+        json_add_text(json, form->variant);
+        buffer_add_char(json, '}');
+    }
+    buffer_add_char(json, ']');
+}
+
+static void print_data(Report *report, const Finding *finding, Buffer *text) {
+    const Verdict *const verdict = &finding->worst;
+    const Timing *const model = &verdict->model;
+    report_text(report, model->core->name);
+    report_number(report, round(verdict->ratio * 100) / 100);
+    report_text(report, model->form.opcode);
+    report_text(report, model->form.variant);
+    report_text(report, model->form.assembly);
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        const Comparison *const figure = &verdict->figures[i];
+        report_flag(report, figure->disagrees);
+        report_number(report, figure->source ? figure->modeled : NAN);
+        report_number(report, figure->source ? figure->measured : NAN);
+        report_text(report, figure->source ? figure->source->name : NULL);
+    }
+    report_flag(report, verdict->figures[FIGURE_LATENCY].is_bound);
+    buffer_truncate(text, 0);
+    add_path(text, verdict);
+    report_text(report, has_path(verdict) ? buffer_text(text) : NULL);
+    report_text(report, model->model);
+    report_borrowing(report, model->borrowed);
+    report_text(report, model->source->version);
+    buffer_truncate(text, 0);
+    add_forms_json(text, finding);
+    report_json(report, buffer_text(text));
+    buffer_truncate(text, 0);
+    verdict_add_command(verdict, text);
+    report_text(report, buffer_text(text));
+}
+
+/* Lines are written whole, not wrapped, so that they can be pasted. */
+static void print_line(FILE *stream, Buffer *text) {
+    Buffer printable = {0};
+    text_add_printable(&printable, buffer_span(text));
+    fprintf(stream, "%s\n", buffer_text(&printable));
+    text->failed |= printable.failed;
+    buffer_release(&printable);
+    buffer_truncate(text, 0);
+}
+
+static void add_form(Buffer *text, const Form *form) {
+    buffer_format(text, "%s%s%s%s", form->opcode, *form->variant ? " (" : "", form->variant,
+                  *form->variant ? ")" : "");
+}
+
+static void add_figure(Buffer *text, const Verdict *verdict, Figure which) {
+    const Comparison *const figure = &verdict->figures[which];
+    buffer_format(text, "   %s", figure_names[which]);
+    if (which == FIGURE_LATENCY && has_path(verdict)) {
+        buffer_add_text(text, " from ");
+        add_path(text, verdict);
+    }
+    buffer_add_text(text, ": the model says ");
+    text_add_figure(text, figure->modeled);
+    buffer_format(text, ", %s measured %s", figure->source->name, figure->is_bound ? "at most " : "");
+    text_add_figure(text, figure->measured);
+}
+
+static void print_finding(FILE *stream, const Finding *finding, size_t number, Buffer *text) {
+    enum { MOST_NAMED = 8 };
+    const Verdict *const verdict = &finding->worst;
+    buffer_format(text, "%zu. ", number);
+    add_form(text, &verdict->model.form);
+    buffer_format(text, " on %s is off by a factor of %.3g: %.*s", verdict->model.core->name, verdict->ratio,
+                  SPAN_ARGS(span_of(verdict->model.form.assembly)));
+    print_line(stream, text);
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        if (verdict->figures[i].disagrees) {
+            add_figure(text, verdict, (Figure)i);
+            print_line(stream, text);
+        }
+    }
+    for (size_t i = 1; i < finding->forms.count && i <= MOST_NAMED; i++) {
+        buffer_add_text(text, i == 1 ? "   likewise: " : ", ");
+        add_form(text, &finding->forms.items[i]);
+    }
+    if (finding->forms.count > MOST_NAMED + 1)
+        buffer_format(text, " and %zu more", finding->forms.count - MOST_NAMED - 1);
+    if (text->size)
+        print_line(stream, text);
+    buffer_add_text(text, "   with ");
+    describe_source(text, verdict->model.source);
+    buffer_add_char(text, ':');
+    print_line(stream, text);
+    buffer_add_text(text, "     ");
+    verdict_add_command(verdict, text);
+    print_line(stream, text);
+    fputc('\n', stream);
+}
+
+static double share_of(Tally tally) {
+    return tally.compared ? (double)tally.agreeing / (double)tally.compared : NAN;
+}
+
+static void add_share(Buffer *text, const Audit *audit) {
+    buffer_format(text, "%s: %zu of %zu forms agree (%.1f%%)", audit->core->name, audit->forms.agreeing,
+                  audit->forms.compared, 100 * share_of(audit->forms));
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        if (audit->figures[i].compared)
+            buffer_format(text, "; %s %zu of %zu", figure_names[i], audit->figures[i].agreeing,
+                          audit->figures[i].compared);
+    }
+    buffer_add_char(text, '.');
+}
+
+static bool print_closing(FILE *stream, const Audit *audit, size_t shown, Buffer *text, Error *error) {
+    Report *const report = report_begin(stream, FORMAT_TABLE, columns, COUNT_OF(columns), error);
+    if (!report)
+        return false;
+    Legend legend = {0};
+    for (size_t i = 0; i < shown; i++) {
+        const Verdict *const verdict = &audit->findings.items[i].worst;
+        if (verdict->model.borrowed == BORROWED_YES)
+            legend_warn(&legend, report, audit->core, verdict->model.model);
+        for (size_t k = 0; k < FIGURE_COUNT; k++) {
+            if (verdict->figures[k].disagrees)
+                legend_add(&legend, &(Timing){.core = audit->core, .source = verdict->figures[k].source});
+        }
+    }
+    const bool ok = legend_print(&legend, report, true, error);
+    legend_release(&legend);
+    if (shown < audit->findings.count)
+        report_line(report, STYLE_FAINT, "%zu more findings are past --limit.",
+                    audit->findings.count - shown);
+    if (audit->left_out)
+        report_line(report, STYLE_FAINT, "Left out: %zu suspect or noisy measurements.", audit->left_out);
+    add_share(text, audit);
+    report_line(report, STYLE_STRONG, "%s", buffer_text(text));
+    buffer_truncate(text, 0);
+    return report_finish(report, ok, error);
+}
+
+bool audit_print(const Audit *audits, size_t count, size_t limit, FILE *stream, ReportFormat format,
+                 Error *error) {
+    Report *const report =
+        format == FORMAT_TABLE ? NULL : report_begin(stream, format, columns, COUNT_OF(columns), error);
+    Buffer text = {0};
+    bool ok = report || format == FORMAT_TABLE;
+    for (const Audit *audit = audits; ok && audit < audits + count; audit++) {
+        const size_t shown = audit->findings.count < limit ? audit->findings.count : limit;
+        for (size_t i = 0; ok && i < shown; i++) {
+            if (report)
+                print_data(report, &audit->findings.items[i], &text);
+            else
+                print_finding(stream, &audit->findings.items[i], i + 1, &text);
+            ok = buffer_check(&text, error) && (!report || report_end_row(report, error));
+        }
+        ok = ok && (report || print_closing(stream, audit, shown, &text, error));
+    }
+    buffer_release(&text);
+    return report_finish(report, ok, error);
+}
+
+bool audit_print_shares(const Audit *audits, size_t count, FILE *stream, ReportFormat format, Error *error) {
+    static const ReportColumn shares[] = {{"core", NULL, 0},
+                                          {"findings", NULL, COLUMN_RIGHT},
+                                          {"compared", NULL, COLUMN_RIGHT},
+                                          {"agreeing", NULL, COLUMN_RIGHT},
+                                          {"share", NULL, COLUMN_RIGHT},
+                                          {"latency_share", NULL, COLUMN_RIGHT},
+                                          {"rthroughput_share", NULL, COLUMN_RIGHT}};
+    Report *const report = report_begin(stream, format, shares, COUNT_OF(shares), error);
+    bool ok = report != NULL;
+    for (const Audit *audit = audits; ok && audit < audits + count; audit++) {
+        report_text(report, audit->core->name);
+        report_number(report, (double)audit->findings.count);
+        report_number(report, (double)audit->forms.compared);
+        report_number(report, (double)audit->forms.agreeing);
+        report_number(report, share_of(audit->forms));
+        for (size_t i = 0; i < FIGURE_COUNT; i++)
+            report_number(report, share_of(audit->figures[i]));
+        ok = report_end_row(report, error);
+    }
+    return report_finish(report, ok, error);
+}

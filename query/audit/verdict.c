@@ -1,0 +1,136 @@
+#include "query/audit/verdict.h"
+
+#include <cJSON.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_PATHS = 100 };
+
+typedef struct {
+    char from[END_SIZE];
+    char to[END_SIZE];
+    double min; /* NAN for an upper bound */
+    double max;
+} Path;
+
+typedef struct {
+    Path items[MAX_PATHS];
+    size_t count;
+} Paths;
+
+static void read_end(const cJSON *end, char text[END_SIZE]) {
+    if (cJSON_IsNumber(end))
+        snprintf(text, END_SIZE, "%d", end->valueint);
+    else
+        snprintf(text, END_SIZE, "%s", cJSON_IsString(end) ? end->valuestring : "");
+}
+
+static void read_paths(const Cost *cost, Paths *paths) {
+    cJSON *const list = cJSON_Parse(cost->latency_paths);
+    paths->count = 0;
+    for (const cJSON *entry = list ? list->child : NULL; entry && paths->count < MAX_PATHS;
+         entry = entry->next) {
+        Path *const path = &paths->items[paths->count];
+        read_end(cJSON_GetObjectItem(entry, "from"), path->from);
+        read_end(cJSON_GetObjectItem(entry, "to"), path->to);
+        path->min = cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "min"));
+        path->max = cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "max"));
+        paths->count += isnan(path->max) ? 0 : 1;
+    }
+    cJSON_Delete(list);
+}
+
+static double ratio_of(double left, double right, double least) {
+    return fmax(fmax(left, right), least) / fmax(fmin(left, right), least);
+}
+
+/* Keeps the worse of `worst` and this pair. */
+static void compare_path(const Path *measured, double modeled, Comparison *worst) {
+    const double nearest = fmin(measured->max, fmax(modeled, isnan(measured->min) ? 0 : measured->min));
+    Comparison found = {.modeled = modeled,
+                        .measured = nearest,
+                        .is_bound = isnan(measured->min),
+                        .ratio = ratio_of(modeled, nearest, 0.5)};
+    found.disagrees = fabs(modeled - nearest) > 0.5 && found.ratio > 1.1;
+    memcpy(found.from, measured->from, END_SIZE);
+    memcpy(found.to, measured->to, END_SIZE);
+    if (found.disagrees != worst->disagrees ? found.disagrees : found.ratio > worst->ratio)
+        *worst = found;
+}
+
+static bool has_ends(const Path *path) {
+    return path->from[0] && path->to[0];
+}
+
+static void compare_named_paths(const Paths *measured, const Paths *modeled, Comparison *worst) {
+    for (const Path *path = measured->items; path < measured->items + measured->count; path++) {
+        for (const Path *twin = modeled->items; has_ends(path) && twin < modeled->items + modeled->count;
+             twin++) {
+            if (strcmp(path->from, twin->from) == 0 && strcmp(path->to, twin->to) == 0)
+                compare_path(path, twin->max, worst);
+        }
+    }
+}
+
+/* A figure that names no operands is of the longest path. Beside a load it may be of any, as a chain through
+ * the address is hard to build; the model's nearest then stands for it. */
+static void compare_longest(const Path *longest, const Cost *model, const Paths *modeled, Comparison *worst) {
+    double chosen = modeled->count ? modeled->items[0].max : model->latency;
+    const bool is_any = (model->memory & MEMORY_LOAD) && !isnan(longest->min);
+    for (size_t i = 1; i < modeled->count; i++) {
+        const double cycles = modeled->items[i].max;
+        if (is_any ? fabs(cycles - longest->max) < fabs(chosen - longest->max) : cycles > chosen)
+            chosen = cycles;
+    }
+    compare_path(&(Path){.min = longest->min, .max = longest->max}, chosen, worst);
+}
+
+static void compare_latency(const Cost *model, const Cost *measurement, Comparison *worst) {
+    Paths modeled;
+    Paths measured;
+    read_paths(model, &modeled);
+    read_paths(measurement, &measured);
+    compare_named_paths(&measured, &modeled, worst);
+    Path longest = {.min = measurement->latency, .max = measurement->latency};
+    for (size_t i = 0; i < measured.count; i++) {
+        if (measured.items[i].max == measurement->latency)
+            longest = measured.items[i];
+    }
+    /* A chain through a store times the forwarding to a load as well, which a model does not describe. */
+    if ((!has_ends(&longest) || modeled.count == 0) && !(model->memory & MEMORY_STORE))
+        compare_longest(&longest, model, &modeled, worst);
+}
+
+static void compare_rthroughput(double modeled, double measured, Comparison *found) {
+    *found =
+        (Comparison){.modeled = modeled, .measured = measured, .ratio = ratio_of(modeled, measured, 0.1)};
+    found->disagrees = found->ratio > 1.25;
+}
+
+bool verdict_reach(const TimingList *rows, Verdict *verdict) {
+    const Timing *model = NULL;
+    ARRAY_EACH (const Timing, row, rows) {
+        if (!model && row->cost.status == STATUS_OK && row->source->kind == KIND_MODELED)
+            model = row;
+    }
+    if (!model)
+        return false;
+    *verdict = (Verdict){.model = *model};
+    Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
+    Comparison *const rthroughput = &verdict->figures[FIGURE_RTHROUGHPUT];
+    ARRAY_EACH (const Timing, row, rows) {
+        if (row->cost.status != STATUS_OK || row->source->kind != KIND_MEASURED)
+            continue;
+        if (!latency->source && !isnan(row->cost.latency) && !isnan(model->cost.latency)) {
+            compare_latency(&model->cost, &row->cost, latency);
+            latency->source = latency->ratio > 0 ? row->source : NULL;
+        }
+        if (!rthroughput->source && !isnan(row->cost.rthroughput) && !isnan(model->cost.rthroughput)) {
+            compare_rthroughput(model->cost.rthroughput, row->cost.rthroughput, rthroughput);
+            rthroughput->source = row->source;
+        }
+    }
+    verdict->ratio =
+        fmax(latency->disagrees ? latency->ratio : 0, rthroughput->disagrees ? rthroughput->ratio : 0);
+    return latency->source || rthroughput->source;
+}

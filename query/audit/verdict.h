@@ -1,0 +1,32 @@
+/* Holds one form's modeled cost against its measured one, like with like. */
+#ifndef PERFDB_QUERY_AUDIT_VERDICT_H
+#define PERFDB_QUERY_AUDIT_VERDICT_H
+
+#include "store/timings.h"
+
+typedef enum { FIGURE_LATENCY, FIGURE_RTHROUGHPUT } Figure;
+enum { FIGURE_COUNT = 2, END_SIZE = 16 };
+
+typedef struct {
+    const Source *source; /* of the measurement; NULL where there was nothing to compare */
+    double modeled;
+    double measured; /* of a range or a bound, the end that is nearest to the model */
+    bool is_bound;   /* the true figure is at most `measured` */
+    bool disagrees;
+    double ratio; /* the larger figure over the smaller */
+    /* The ends of the latency path, as text: "2", "flags". Empty where they are not known. */
+    char from[END_SIZE];
+    char to[END_SIZE];
+} Comparison;
+
+typedef struct {
+    Timing model;
+    Comparison figures[FIGURE_COUNT];
+    double ratio; /* the worst of those that disagree; 0 when none does */
+} Verdict;
+
+/* Compares the first ok modeled row of `rows` with the first ok measurement of each figure. False when there
+ * is nothing to compare. The verdict borrows the strings of the rows. */
+bool verdict_reach(const TimingList *rows, Verdict *verdict);
+
+#endif
