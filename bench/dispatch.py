@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The dispatch suite's pool against OpenMP, at two threads on the same work. Configure with PERFDB_TESTS=ON."""
+"""The dispatch suite's pool against OpenMP, at two threads on the same work. It needs PERFDB_TESTS=ON."""
 
 import argparse
 import statistics
@@ -31,7 +31,7 @@ def main() -> int:
         for case, time in pool.items():
             pairs[case].append((time, openmp[case]))
 
-    print(f"{'kernel':<13}{'size':>7}{'pool µs':>11}{'OpenMP µs':>11}{'ratio':>7}  range of rounds  target <= 1")
+    print("kernel          size    pool µs  OpenMP µs  ratio   over rounds   target: 1 or less")
     medians = []
     for (kernel, size), times in pairs.items():
         ratios = [ours / theirs for ours, theirs in times]

@@ -8,20 +8,22 @@ import struct
 import subprocess
 
 import pytest
-from conftest import PROGRAM
+from conftest import PROGRAM, Perfdb
 from rig import rig_for
-from suites import STAND_INS, pick, refused, value
+from suites import NO_GPUS, STAND_INS, pick, refused, value
 
 RKNN = STAND_INS / "rknn.so"
 SMALL = ["--rows", 5, "--history", 70, "--tile", 32, "--repeats", 2]
 PHASES = ["staging", "sync", "bind_b", "qk", "av", "softmax", "merge"]
 
 
-@pytest.fixture(autouse=True)
-def needs_vectors(perfdb):
-    suites = {suite["suite"]: suite for suite in perfdb.json("measure", "--list")}
+@pytest.fixture(scope="module", autouse=True)
+def suites(run_folder):
+    listed = Perfdb(run_folder, run_folder / "none.db").json("measure", "--list", env=NO_GPUS)
+    suites = {suite["suite"]: suite for suite in listed}
     if not suites["attention"]["available"]:
         pytest.skip(suites["attention"]["reason"])
+    return suites
 
 
 def npu_run(tmp_path, *arguments, fault=""):
@@ -30,7 +32,8 @@ def npu_run(tmp_path, *arguments, fault=""):
     log.unlink(missing_ok=True)
     done = subprocess.run(
         [PROGRAM.parent / "tests" / "run_suite", "npu", "--rknn-lib", RKNN, *map(str, arguments)],
-        env={**os.environ, "RKNN_STAND_IN": fault, "RKNN_STAND_IN_LOG": str(log)}, capture_output=True, text=True)
+        env={**os.environ, "RKNN_STAND_IN": fault, "RKNN_STAND_IN_LOG": str(log)},
+        capture_output=True, text=True)
     assert done.returncode == 0 and "disqualified" in done.stderr, done.stderr
     return json.loads(done.stdout)["kernels"], [json.loads(line) for line in log.read_text().splitlines()]
 
@@ -135,8 +138,7 @@ def test_neither_a_faulty_runtime_nor_a_sound_stand_in_stores_a_time(perfdb, tmp
                                 env={"RKNN_STAND_IN": fault})
 
 
-def test_without_an_npu_any_runtime_is_a_stand_in(perfdb, tmp_path):
-    suites = {suite["suite"]: suite for suite in perfdb.json("measure", "--list")}
+def test_without_an_npu_any_runtime_is_a_stand_in(perfdb, tmp_path, suites):
     if "needs an RK3588" not in (suites["npu"]["reason"] or ""):
         pytest.skip("this machine has an NPU")
     assert "RK3588" in refused(perfdb, tmp_path, "--suite", "npu")
@@ -152,13 +154,13 @@ def test_an_unusable_runtime_is_named(perfdb, tmp_path, library, complaint):
 
 def test_neon_attention_and_staging_match_the_reference():
     arm = rig_for("aarch64")
-    result = arm.suite("npu", "--rknn-lib", arm.folder / "stand_ins" / "rknn.so", "--rows", 5, "--history", 70,
-                       "--tile", 64, "--repeats", 1, cpu="cortex-a76")
+    result = arm.suite("npu", "--rknn-lib", arm.folder / "stand_ins" / "rknn.so", "--rows", 5,
+                       "--history", 70, "--tile", 64, "--repeats", 1, cpu="cortex-a76")
     check_gates(result["kernels"])
     assert pick(result["kernels"], kernel="cpu", backend="neon")
 
 
-def test_a_snapshot_sets_the_shape_and_may_have_scores_that_would_overflow_a_plain_softmax(perfdb, tmp_path):
+def test_a_snapshot_sets_the_shape_and_may_have_scores_too_large_for_a_plain_softmax(perfdb, tmp_path):
     (tmp_path / "qkv").write_bytes(snapshot(rows=5, history=70, deviation=100))
     perfdb("measure", "--suite", "attention", "--snapshot", tmp_path / "qkv")
     assert value(perfdb.json("kernels"), rows=5, history=70, data="snapshot", metric="relative_l2") < 1e-4
@@ -185,7 +187,8 @@ BAD_SNAPSHOTS = {
 @pytest.mark.parametrize("complaint", BAD_SNAPSHOTS)
 def test_a_bad_snapshot_is_refused_with_the_place_of_the_fault(perfdb, tmp_path, complaint):
     (tmp_path / "qkv").write_bytes(BAD_SNAPSHOTS[complaint])
-    assert complaint in refused(perfdb, tmp_path, "--suite", "attention", "--snapshot", tmp_path / "qkv", status=2)
+    assert complaint in refused(perfdb, tmp_path, "--suite", "attention", "--snapshot", tmp_path / "qkv",
+                                status=2)
 
 
 def test_snapshots_that_do_not_fit_the_call(perfdb, tmp_path):
@@ -202,7 +205,7 @@ def test_snapshots_that_do_not_fit_the_call(perfdb, tmp_path):
 
 
 @pytest.mark.parametrize("option, number", [
-    ("rows", 0), ("rows", 129), ("history", 31), ("history", 65537), ("tile", 0), ("tile", 48), ("tile", 4128),
-    ("repeats", 0), ("repeats", 11)])
+    ("rows", 0), ("rows", 129), ("history", 31), ("history", 65537), ("tile", 0), ("tile", 48),
+    ("tile", 4128), ("repeats", 0), ("repeats", 11)])
 def test_an_option_out_of_range_is_bad_usage_even_without_the_hardware(perfdb, tmp_path, option, number):
     assert f"--{option}" in refused(perfdb, tmp_path, "--suite", "npu", f"--{option}", number, status=2)

@@ -13,7 +13,8 @@ THREADS_NEEDED = {"caller": 1, "pool2": 2, "pool4": 4, "pool8": 8, "queue_sync":
 @pytest.mark.parametrize("allowed", [1, 2])
 def test_every_mode_is_timed_and_the_verdicts_follow_from_the_times(perfdb, allowed):
     cpus = sorted(os.sched_getaffinity(0))[-allowed:]
-    subprocess.run(["taskset", "-c", ",".join(map(str, cpus)), *perfdb.command("measure", "--suite", "dispatch")],
+    subprocess.run(["taskset", "-c", ",".join(map(str, cpus)),
+                    *perfdb.command("measure", "--suite", "dispatch")],
                    env=perfdb.environment, check=True, capture_output=True)
     stored = perfdb.json("kernels", "--suite", "dispatch")
     for kernel in ("multiply_add", "noise"):

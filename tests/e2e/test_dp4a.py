@@ -40,8 +40,8 @@ def test_every_cpu_backend_runs_without_any_gpu(perfdb):
     for backend in expected:
         own = pick(rows, backend=backend, core=rows[0]["core"])
         check_backend(own, backend, 1536, METHODS)
-        assert value(own, stage="packed", metric="share_of_read") == pytest.approx(
-            100 * value(own, stage="read", metric="time") / value(own, stage="packed", metric="time"), rel=1e-3)
+        read, packed = (value(own, stage=stage, metric="time") for stage in ("read", "packed"))
+        assert value(own, stage="packed", metric="share_of_read") == pytest.approx(100 * read / packed)
     details = json.loads(perfdb.sql("SELECT details FROM sources")[0]["details"])
     assert details["vulkan"].startswith("not run: ") and details["cuda"].startswith("not run: ")
 

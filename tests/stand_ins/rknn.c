@@ -35,7 +35,8 @@ typedef struct {
     void *device;
 } Memory;
 
-enum { A, B, C, MAX_CONTEXTS = 64, MAX_DISTINCT = 256, START_UP_RUNS = 3 };
+enum { A, B, C };
+enum { MAX_CONTEXTS = 64, MAX_DISTINCT = 256, START_UP_RUNS = 3 };
 
 typedef struct {
     Info info;

@@ -46,7 +46,7 @@ static bool find_extension(const Vulkan *vulkan, VkPhysicalDevice device, const 
     return ok;
 }
 
-bool vulkan_open(Vulkan *vulkan, Error *error) {
+static bool start_drivers(Vulkan *vulkan, Error *error) {
     static const char *const files[] = {
 #if defined(__APPLE__)
         "libvulkan.1.dylib",
@@ -84,6 +84,22 @@ bool vulkan_open(Vulkan *vulkan, Error *error) {
     vulkan->device_count = count;
     return true;
 }
+
+/* Mesa allocates a little at start-up that it has not freed when the loader unloads it. */
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/lsan_interface.h>
+
+bool vulkan_open(Vulkan *vulkan, Error *error) {
+    __lsan_disable();
+    const bool started = start_drivers(vulkan, error);
+    __lsan_enable();
+    return started;
+}
+#else
+bool vulkan_open(Vulkan *vulkan, Error *error) {
+    return start_drivers(vulkan, error);
+}
+#endif
 
 void vulkan_close(Vulkan *vulkan) {
     if (vulkan->instance)
@@ -134,6 +150,7 @@ static void ask_about_dot(const Vulkan *vulkan, VulkanDevice *device) {
 }
 
 static void ask_about_driver(const Vulkan *vulkan, VulkanDevice *device) {
+    /* NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in. */
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                               .pNext = &driver};
