@@ -101,12 +101,12 @@ static Turn take_turn(const Probe *probes, const size_t *repeats, size_t count) 
 void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures) {
     size_t repeats[HARNESS_MAX_PROBES];
     for (size_t i = 0; i < count; i++)
-        repeats[i] = harness_size_batch(probes[i], SHORTEST_BATCH_NS);
+        repeats[i] = seconds > 0 ? harness_size_batch(probes[i], SHORTEST_BATCH_NS) : 1;
 
     Turn quietest[KEPT_TURNS + 1];
     size_t turns = 0, kept = 0;
     const double deadline = harness_now() + seconds * 1e9 * (double)count;
-    for (; turns < MIN_SAMPLES || harness_now() < deadline; turns++) {
+    for (; turns < (seconds > 0 ? MIN_SAMPLES : 1) || harness_now() < deadline; turns++) {
         quietest[kept] = take_turn(probes, repeats, count);
         qsort(quietest, kept + 1, sizeof *quietest, ascending);
         kept += kept < KEPT_TURNS;

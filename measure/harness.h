@@ -40,7 +40,7 @@ Figure harness_time(Probe probe, double seconds);
 
 /* The same for probes that will be compared: they take turns, so that a change of clock or load falls on
  * all alike. Only the quietest turns count, at most a quarter of them, which leaves out the stretches in
- * which another hardware thread shared the core. `seconds` is for each probe. */
+ * which another hardware thread shared the core. `seconds` is for each probe; 0 runs each just once. */
 void harness_time_together(const Probe *probes, size_t count, double seconds, Figure *figures);
 
 /* Counts the cycles of the thread that opened it, which should be pinned first. */
