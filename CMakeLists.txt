@@ -36,6 +36,7 @@ endforeach()
 
 include(ingest/import/Import.cmake)
 include(release/Release.cmake)
+include(site/Site.cmake)
 add_subdirectory(measure)
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)

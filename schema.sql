@@ -204,7 +204,7 @@ CREATE TABLE result_keys (
 
 CREATE VIEW results AS
 SELECT k.form, k.core, k.source, o.status, o.reason, o.latency, o.bypass_latency, o.latency_paths,
-       o.rthroughput, o.spread, o.uops, o.ports, o.memory, o.note, o.model, o.borrowed
+       o.rthroughput, o.spread, o.uops, o.ports, o.memory, o.note, o.model, o.borrowed, k.outcome
 FROM result_keys k JOIN outcomes o ON o.id = k.outcome;
 
 CREATE TABLE kernel_results (
@@ -227,7 +227,7 @@ CREATE TABLE kernel_results (
 CREATE VIEW model_rows AS
 SELECT cm.core, cat.form, cm.source, cat.asm, k.status, k.reason, k.latency, k.bypass_latency,
        k.latency_paths, k.rthroughput, k.uops, k.ports, k.memory, cm.written_for, cm.borrowed,
-       m.dispatch_width, s.precedence + (k.status <> 'ok') * 1000000000 AS standing
+       m.dispatch_width, s.precedence + (k.status <> 'ok') * 1000000000 AS standing, k.id AS cost
 FROM core_models cm
 JOIN models m ON m.id = cm.model
 JOIN sources s ON s.id = cm.source

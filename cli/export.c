@@ -1,7 +1,9 @@
 #include "base/interrupt.h"
 #include "cli/command.h"
+#include "cli/console.h"
 #include "query/choice.h"
 #include "query/dump.h"
+#include "site/site.h"
 #include "store/draft.h"
 
 #include <errno.h>
@@ -75,12 +77,26 @@ static bool export_rows(Invocation *call, Export *export, ReportFormat format, E
     return exported;
 }
 
+static bool export_site(const Invocation *call, Export *export, Error *error) {
+    if (!export->output || strcmp(export->output, "-") == 0)
+        return FAIL(error, ERROR_INPUT, "--format html writes a folder; name it with --output");
+    if (export->core_names.count || export->source || export->keeps_best)
+        return FAIL(error, ERROR_INPUT, "the site holds the whole database; drop --core, --source and --best");
+    interrupt_catch();
+    const bool exported = reader_open(&export->reader, call->database, error) &&
+                          site_write(&export->reader, export->output, console_progress, error);
+    if (exported)
+        console_say("open %s/index.html in a browser", export->output);
+    reader_close(&export->reader);
+    return exported;
+}
+
 static bool run(Invocation *call, Error *error) {
     Export export = {0};
     const Option options[] = {
-        {"format", "FORMAT", "csv or json (default: by the output's name, else csv)", .text = &export.format},
+        {"format", "FORMAT", "csv, json or html (default: by the output's name, else csv)", .text = &export.format},
         {"json", NULL, "short for --format json", .is_set = &export.wants_json},
-        {"output", "PATH", "where to write (default: standard output)", .text = &export.output},
+        {"output", "PATH", "the file (default: standard output), or the site's folder", .text = &export.output},
         {"core", "NAME", "only this core; may be repeated", .list = &export.core_names},
         {"source", "NAME", "only this source", .text = &export.source},
         {"best", NULL, "only the best row of each form and core", .is_set = &export.keeps_best},
@@ -95,13 +111,15 @@ static bool run(Invocation *call, Error *error) {
         return FAIL(error, ERROR_INPUT, "--json contradicts --format %s", export.format);
     if (strcasecmp(export.format, "csv") == 0)
         return export_rows(call, &export, FORMAT_CSV, error);
-    return FAIL(error, ERROR_INPUT, "export --format takes csv or json, not '%s'", export.format);
+    if (strcasecmp(export.format, "html") == 0)
+        return export_site(call, &export, error);
+    return FAIL(error, ERROR_INPUT, "export --format takes csv, json or html, not '%s'", export.format);
 }
 
 const Command export_command = {
     .name = "export",
-    .usage = "--format csv|json [--output PATH]",
-    .summary = "Write out every row",
+    .usage = "--format csv|json|html [--output PATH]",
+    .summary = "Write out every row, or a static web site",
     .uses = USES_DATABASE,
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/import.h"
 #include "query/report.h"
 #include "release/install.h"
 
@@ -65,6 +66,15 @@ static bool find_set(const char *name, PublishedSet *set, Error *error) {
     return false;
 }
 
+static bool import_paths(Invocation *call, const TextList *paths, Error *error) {
+    FileToImport *const files = ARENA_NEW(&call->arena, FileToImport, paths->count);
+    if (!files)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < paths->count; i++)
+        files[i].path = paths->items[i];
+    return import_files(call, files, paths->count, &(ImportSettings){0}, error);
+}
+
 static bool fetch_sets(Invocation *call, FetchRequest *request, Error *error) {
     PublishedSet set;
     ARRAY_EACH (const char *, name, &call->terms) {
@@ -87,7 +97,7 @@ static bool fetch_sets(Invocation *call, FetchRequest *request, Error *error) {
                     set.may_release ? "" : ". A release may not hold its rows");
         fetched = fetch_set(&set, request->places, &request->download, &call->arena, &paths, error);
     }
-    fetched = fetched && FAIL(error, ERROR_ENVIRONMENT, "import the files in %s", request->places.folder);
+    fetched = fetched && import_paths(call, &paths, error);
     ARRAY_RELEASE(&paths);
     return fetched;
 }
@@ -130,7 +140,7 @@ static bool run(Invocation *call, Error *error) {
 const Command fetch_command = {
     .name = "fetch",
     .usage = "URL | SOURCE...",
-    .summary = "install a release database, or download and import published measurements",
+    .summary = "Install a release database, or download and import published measurements",
     .details = "A URL names perfdb.db, perfdb.db.zst or, ending in a slash, their folder. The download "
                "replaces the\n"
                "database only once it is verified, and what you measured or imported is kept.\n"

@@ -34,7 +34,7 @@ static bool run(Invocation *call, Error *error) {
 const Command release_command = {
     .name = "release",
     .usage = "[--output DIR] [--previous FILE]",
-    .summary = "check a database for publication, and pack it",
+    .summary = "Check a database for publication, and pack it",
     .details =
         "The check fails on a source that may not be redistributed, a core with no rows, damage, or an\n"
         "unexplained drop in coverage. The output is perfdb.db, perfdb.db.zst, NOTICE and SHA256SUMS.",

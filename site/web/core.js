@@ -1,0 +1,100 @@
+// One core: its model, and how that compares with what was measured.
+
+const SHOWN_DIFFERENCES = 25;
+const AGREEMENT = 0.1;
+
+/** @typedef {{pair: Pair, modeled: number, measured: number}} Point */
+
+/** @param {Catalogue} catalogue @param {Core} core */
+function modelLines(catalogue, core) {
+    return Object.entries(core.models).map(([source, [model, borrowed, width]]) => html("p", "",
+        html("span", `tag ${borrowed ? "borrowed" : "modeled"}`, borrowed ? "borrowed" : "modeled"), " ",
+        sourceName(catalogue.sources[Number(source)]),
+        model ? ` gives it the model ${borrowed ? "of another core," : "of"} ${modelName(catalogue, core.isa, model)}` :
+            " gives it a model whose owner is not known",
+        width !== null && `, which dispatches ${counted(width, "µop")} a cycle`, "."));
+}
+
+/** @param {Point} point */
+function distance({modeled, measured}) {
+    return Math.abs(Math.log(modeled / measured));
+}
+
+/**
+ * The farthest apart first, one for each opcode.
+ * @param {Core} core
+ * @param {Point[]} points
+ */
+function differenceTable(core, points) {
+    const byOpcode = groupBy([...points].sort((a, b) => distance(b) - distance(a)), point => point.pair[0]);
+    const lines =
+        [...byOpcode.values()].slice(0, SHOWN_DIFFERENCES).map(([{pair: [form, variant], modeled, measured}]) =>
+        html("tr", "",
+            html("td", "code", link({form, variant, isa: core.isa, cores: core.name, grid: variant && core.name}, form),
+                variant && html("small", "", variant)),
+            html("td", "number", figure(modeled)), html("td", "number", figure(measured))));
+    return table("", ["Form", "#Model", "#Measured"], [html("tbody", "", lines)]);
+}
+
+/** @param {Core} core @param {string} title @param {Point[]} points */
+function scatter(core, title, points) {
+    const values = points.flatMap(point => [point.modeled, point.measured]);
+    const {chart, x, y} = logChart(480, 440, {title: "measured cycles", values}, {title: "modeled cycles", values});
+    const caption = html("h3", "", "Farthest apart"), list = html("div", "", differenceTable(core, points));
+    chart.append(svg("path", {class: "diagonal", d: `M${x.from} ${y.from}L${x.to} ${y.to}`}));
+    /** @param {Point} point */
+    const agrees = point => Math.abs(point.modeled - point.measured) <= AGREEMENT * point.measured;
+    const dots = groupBy(points, point =>
+        [x.place(point.measured) >> 2, y.place(point.modeled) >> 2, agrees(point)].join());
+    for (const group of [...dots.values()].sort((a, b) => b.length - a.length)) {
+        const [{pair, modeled, measured}] = group;
+        const label = `${group.length > 1 ? counted(group.length, "form") : pair[0]}: ` +
+            `model ${figure(modeled)}, measured ${group.length > 1 ? "about " : ""}${figure(measured)}`;
+        const dot = svg("circle", {class: agrees(group[0]) ? "agrees" : "differs", cx: x.place(measured),
+            cy: y.place(modeled), r: 2.5 + Math.log2(group.length)}, svg("title", {}, label));
+        dot.addEventListener("click", () => {
+            caption.textContent = label;
+            list.replaceChildren(differenceTable(core, group));
+        });
+        chart.append(dot);
+    }
+    const share = Math.round(100 * points.filter(agrees).length / points.length);
+    return html("figure", "", html("h2", "", title),
+        html("p", "faint",
+            `The model is within ${100 * AGREEMENT}% on ${share}% of ${counted(points.length, "form")}.`),
+        chart, caption, list);
+}
+
+/** @param {Catalogue} catalogue @param {Route} route @returns {Promise<Child[]>} */
+async function coreView(catalogue, route) {
+    const core = catalogue.findCore(route.core, route.isa);
+    if (!core)
+        return [html("p", "empty", `There is no core ${route.core} here. `, link({page: "cores"}, "See the list"))];
+    /** @type {Pair[]} */
+    const all = await catalogue.loadList("pairs", String(core.id));
+    const bySource = groupBy(all, pair => catalogue.sources[pair[2]].id);
+    const pairs = bySource.get(route.source) || [...bySource.values()].sort((a, b) => b.length - a.length)[0];
+    const head = [
+        html("div", "title", html("h1", "", core.name), html("span", "tag", core.isa)),
+        core.aliases.length > 0 && html("p", "faint", `Also called ${core.aliases.join(", ")}.`),
+        ...modelLines(catalogue, core),
+    ];
+    if (!pairs)
+        return [...head, html("p", "empty", "No form has both a modeled and a measured figure on this core.")];
+    const source = catalogue.sources[pairs[0][2]];
+    /** @param {string} title @param {6 | 7} modeled @param {3 | 4} measured */
+    const plot = (title, modeled, measured) => {
+        const points = pairs.map(pair => ({pair, modeled: pair[modeled] || 0, measured: pair[measured] || 0}))
+            .filter(point => point.modeled > 0 && point.measured > 0);
+        return points.length > 0 && scatter(core, title, points);
+    };
+    return [
+        ...head,
+        html("p", "", html("span", "tag measured", "measured"), " ",
+            link({page: "sources", source: source.id}, source.name),
+            source.credit && `, by ${source.credit}`,
+            ". A dot grows with its forms; choose one to list them. Zeros are left out."),
+        tabs(route, "source", source.id, [...bySource.keys()].map(id => [id, id])),
+        html("div", "figures", plot("Latency", 6, 3), plot("Reciprocal throughput", 7, 4)),
+    ];
+}

@@ -1,0 +1,115 @@
+// The rows of one form, as the `timings` view has them, and how their parts are shown.
+
+/**
+ * @typedef {object} Row
+ * @property {string} key equal for rows that say the same
+ * @property {Source} source
+ * @property {number} standing the lowest is best; Infinity never is
+ * @property {StoredCost} cost
+ * @property {Words} model
+ * @property {boolean} borrowed
+ * @property {Words} asm where this LLVM's line is not the form's
+ */
+
+const [STATUS, REASON, LATENCY, BYPASS, PATHS, RTHROUGHPUT, UOPS, PORTS, MEMORY, SPREAD, NOTE, MODEL, BORROWED] =
+    /** @type {const} */ ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]);
+
+/**
+ * Each core's rows, the best first.
+ * @param {Catalogue} catalogue
+ * @param {Forms} data
+ * @param {number} form
+ */
+function rowsByCore(catalogue, data, form) {
+    /** @type {Map<Core, Row[]>} */
+    const rows = new Map();
+    /** @param {Core} core @param {Row} row */
+    const add = (core, row) => rows.set(core, [...rows.get(core) || [], row].sort((a, b) => a.standing - b.standing));
+    for (const [, source, cost, standing, set, asm] of data.modeled.filter(entry => entry[0] === form)) {
+        for (const core of data.sets[set].map(id => catalogue.coreById[id])) {
+            const [model, borrowed] = core.models[source], isOk = data.costs[cost][STATUS] === "ok";
+            add(core, {key: `${source} ${cost} ${isOk ? [model, borrowed] : ""}`, source: catalogue.sources[source],
+                standing, cost: data.costs[cost], model, borrowed: isOk && Boolean(borrowed), asm});
+        }
+    }
+    for (const [, source, outcome, standing, core] of data.results.filter(entry => entry[0] === form)) {
+        const cost = data.outcomes[outcome];
+        add(catalogue.coreById[core], {key: `${core}:${outcome}`, source: catalogue.sources[source], cost, asm: null,
+            standing: standing === null ? Infinity : standing, model: cost[MODEL] || null,
+            borrowed: Boolean(cost[BORROWED])});
+    }
+    return rows;
+}
+
+/** @param {Row} row */
+function isOk(row) {
+    return row.cost[STATUS] === "ok";
+}
+
+/** @param {Source} source */
+function sourceName(source) {
+    return source.kind === "modeled" && source.version ? `${source.name} ${source.version}` : source.name;
+}
+
+/** @param {Row} row */
+function originKind(row) {
+    return row.borrowed ? "borrowed" : row.source.kind;
+}
+
+/** @param {Catalogue} catalogue @param {string} isa @param {Words} model */
+function modelName(catalogue, isa, model) {
+    const owner = model && catalogue.findCore(model, isa);
+    return owner && owner.description ? `${model} (${owner.description})` : model || "another core";
+}
+
+/** @param {Catalogue} catalogue @param {string} isa @param {Row} row */
+function originOf(catalogue, isa, row) {
+    const remark = row.borrowed ? `the model of ${modelName(catalogue, isa, row.model)}` :
+        row.source.kind === "measured" && (row.source.credit || row.source.id);
+    return [
+        html("span", `tag ${originKind(row)}`, originKind(row)), " ",
+        html("a", {href: address({page: "sources", source: row.source.id}), title: row.source.id},
+            sourceName(row.source)),
+        remark && html("small", "", remark),
+    ];
+}
+
+/**
+ * Ports that bear the same load share a bar. A full bar is the form's busiest port on any core.
+ * @param {Record<string, number> | null} ports
+ * @param {number} full
+ */
+function portBars(ports, full) {
+    return [...groupBy(Object.entries(ports || {}), ([, cycles]) => figure(cycles))].map(([cycles, group]) =>
+        html("div", "port", bar(Number(cycles) / full), html("b", "", cycles),
+            html("span", "", group.map(([name]) => name).join(" "))));
+}
+
+/** @param {number} share of the full length */
+function bar(share) {
+    const filled = html("i", "");
+    filled.style.width = `${Math.max(0, Math.min(1, share)) * 100}%`;
+    return html("span", "bar", filled);
+}
+
+/** @param {LatencyPath} path */
+function pathText({from, to, min, max}) {
+    const cycles = min === null ? `≤${figure(max)}` : min === max ? figure(max) : `${figure(min)}–${figure(max)}`;
+    return from === null || to === null ? cycles : `${from}→${to}: ${cycles}`;
+}
+
+/**
+ * What else the row says, in a line.
+ * @param {Row} row
+ */
+function remarksOf({cost, asm}) {
+    const paths = cost[PATHS] || [], spread = cost[SPREAD];
+    const differs = paths.some(path => path.min !== cost[LATENCY] || path.max !== cost[LATENCY]);
+    return [
+        cost[STATUS] !== "ok" && `${cost[STATUS]}: ${cost[REASON] || "no reason was given"}`,
+        differs && `latency by operand: ${paths.map(pathText).join(", ")}`,
+        cost[BYPASS] !== null && `latency ${figure(cost[BYPASS])} where the result is forwarded`,
+        typeof spread === "number" && `spread ${figure(100 * spread)}%`,
+        cost[MEMORY], cost[NOTE], asm && `written ${asm}`,
+    ].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,74 @@
+// The documents that store/documents.c and site/site.c write. Numbers named for a table are keys of its rows.
+
+type Figure = number | null;
+type Words = string | null;
+
+interface Source {
+    id: string;
+    name: string;
+    version: Words;
+    kind: "modeled" | "measured";
+    method: Words;
+    license: Words;
+    credit: Words;
+    citation: Words;
+}
+
+interface StoredCore {
+    name: string;
+    isa: string;
+    models: Record<number, [writtenFor: Words, borrowed: Figure, dispatchWidth: Figure]>; // by source
+    measured: number; // rows
+}
+
+interface Overview {
+    forms: number;
+    sources: Record<number, Source>;
+    cores: Record<number, StoredCore>;
+}
+
+// The key of each numbered file.
+interface Contents {
+    forms: string[];
+    spellings: string[];
+    pairs: string[];
+    kernels: string[];
+    names: Record<number, [modelDescription: string, ...aliases: string[]]>; // by core
+}
+
+type Index = Record<string, [opcode: string, asm: string, mnemonic: string][]>; // by ISA
+type Spelling = [isa: string, shape: string, opcode: string];
+
+interface LatencyPath {
+    from: number | Words;
+    to: number | Words;
+    min: Figure;
+    max: Figure;
+}
+
+type StoredCost = [
+    status: string, reason: Words, latency: Figure, bypass: Figure, paths: LatencyPath[] | null, rthroughput: Figure,
+    uops: Figure, ports: Record<string, number> | null, memory: Words,
+    spread?: Figure, note?: Words, model?: Words, borrowed?: Figure,
+];
+
+type StoredForm = [id: number, isa: string, opcode: string, variant: string, asm: Words];
+
+interface Forms {
+    forms: StoredForm[];
+    sets: Record<number, number[]>; // of cores
+    modeled: [form: number, source: number, cost: number, standing: number, set: number, asm: Words][];
+    results: [form: number, source: number, outcome: number, standing: Figure, core: number][];
+    costs: Record<number, StoredCost>;
+    outcomes: Record<number, StoredCost>;
+}
+
+type Pair = [
+    opcode: string, variant: string, source: number, latency: Figure, rthroughput: Figure,
+    modelSource: number, modelLatency: Figure, modelRthroughput: Figure,
+];
+
+type StoredKernelRow = [
+    source: number, core: Figure, device: Words, kernel: string, stage: Words,
+    parameters: Record<string, unknown> | null, metric: string, unit: string, value: Figure, spread: Figure,
+];

@@ -1,0 +1,99 @@
+#include "store/documents.h"
+
+#include "store/sql.h"
+
+/* clang-format off */
+static const char OVERVIEW[] =
+    "SELECT json_object("
+    " 'forms', (SELECT count(*) FROM form_keys),"
+    " 'sources', (SELECT json_group_object(id, json_object('id', source_id, 'name', name, 'version', version,"
+    "     'kind', kind, 'method', method, 'license', license, 'credit', credit, 'citation', citation))"
+    "   FROM sources),"
+    " 'cores', (SELECT json_group_object(c.id, json_object('name', c.name, 'isa', c.isa,"
+    "     'models', (SELECT json_group_object(cm.source, json_array(written_for, borrowed, dispatch_width))"
+    "       FROM core_models cm JOIN models m ON m.id = cm.model WHERE cm.core = c.id),"
+    "     'measured', coalesce(r.count, 0)))"
+    "   FROM cores c LEFT JOIN (SELECT core, count(*) AS count FROM result_keys"
+    "     WHERE source IN (SELECT id FROM sources WHERE kind = 'measured') GROUP BY core) r ON r.core = c.id))";
+
+/* An opcode is shown with the line of its first form. */
+static const char INDEX[] =
+    "SELECT json_group_object(isa, json(lines)) FROM ("
+    " SELECT isa, json_group_array(json_array(opcode, coalesce(asm, ''), coalesce(mnemonic, ''))) AS lines"
+    " FROM (SELECT isa, opcode, asm, mnemonic, min(id) FROM form_lines GROUP BY opcode, isa) GROUP BY isa)";
+
+#define FIGURES "status, reason, latency, bypass_latency, json(latency_paths), rthroughput, uops, json(ports), memory"
+
+/* Cores that share a cost share an entry, and each set of cores is written once. */
+static const char FORMS[] =
+    "WITH f AS MATERIALIZED (SELECT * FROM forms WHERE opcode >= ?1 AND opcode < coalesce(?2, x'')),"
+    " known AS MATERIALIZED (SELECT id, isa FROM f WHERE id IN (SELECT form FROM catalogue)),"
+    " modeled AS MATERIALIZED (SELECT r.form, r.source, r.cost, r.standing, r.asm, json_group_array(r.core) AS cores"
+    "   FROM known k CROSS JOIN cores c ON c.isa = k.isa CROSS JOIN model_rows r ON r.core = c.id AND r.form = k.id"
+    "   GROUP BY r.form, r.source, r.cost),"
+    " sets AS MATERIALIZED (SELECT cores, row_number() OVER () AS id FROM (SELECT DISTINCT cores FROM modeled)),"
+    " measured AS MATERIALIZED (SELECT r.form, r.source, r.outcome, r.standing, r.core"
+    "   FROM f CROSS JOIN result_rows r ON r.form = f.id)"
+    "SELECT json_object("
+    " 'forms', (SELECT json_group_array(json_array(id, isa, opcode, variant, asm)) FROM f),"
+    " 'sets', (SELECT json_group_object(id, json(cores)) FROM sets),"
+    " 'modeled', (SELECT json_group_array(json_array(form, source, cost, standing, id, asm))"
+    "   FROM modeled JOIN sets USING (cores)),"
+    " 'results', (SELECT json_group_array(json_array(form, source, outcome, standing, core)) FROM measured),"
+    " 'costs', (SELECT json_group_object(id, json_array(" FIGURES "))"
+    "   FROM costs WHERE id IN (SELECT cost FROM modeled)),"
+    " 'outcomes', (SELECT json_group_object(id, json_array(" FIGURES ", spread, note, model, borrowed))"
+    "   FROM outcomes WHERE id IN (SELECT outcome FROM measured)))";
+
+static const char SPELLINGS[] =
+    "SELECT json_group_array(json_array(isa, shape, opcode)) FROM ("
+    " SELECT DISTINCT isa, shape, opcode FROM (SELECT * FROM spellings WHERE isa IN (SELECT isa FROM cores)"
+    "   AND shape >= ?1 AND shape < ?1 || char(127) AND substr(shape, 1, 2) = ?1 AND opcode <> ''"
+    "   ORDER BY traits <> ''))";
+
+/* The model's side is the most trusted modeled row that is ok. */
+static const char PAIRS[] =
+    "SELECT json_group_array(json_array(opcode, variant, source, latency, rthroughput, model_source, model_latency,"
+    "   model_rthroughput)) FROM ("
+    " SELECT f.opcode, f.variant, r.source, r.latency, r.rthroughput, m.source AS model_source,"
+    "   m.latency AS model_latency, m.rthroughput AS model_rthroughput, min(m.standing)"
+    " FROM results r CROSS JOIN model_rows m ON m.core = r.core AND m.form = r.form"
+    " JOIN forms f ON f.id = r.form JOIN sources s ON s.id = r.source"
+    " WHERE r.core = CAST(?1 AS INTEGER) AND r.status = 'ok' AND m.status = 'ok' AND s.kind = 'measured'"
+    " GROUP BY r.form, r.source)";
+
+static const char KERNELS[] =
+    "SELECT json_group_array(json_array(source, core, device, kernel, stage, json(parameters), metric, unit, value,"
+    "   spread)) FROM (SELECT k.* FROM kernel_results k JOIN sources s ON s.id = k.source WHERE suite = ?1"
+    "   ORDER BY s.precedence, k.rowid)";
+
+static const struct {
+    const char *keys;
+    const char *text;
+} documents[] = {
+    [DOCUMENT_OVERVIEW] = {NULL, OVERVIEW},
+    [DOCUMENT_INDEX] = {NULL, INDEX},
+    /* About 128 forms to a document. */
+    [DOCUMENT_FORMS] = {"SELECT min(opcode) FROM (SELECT opcode, sum(count(*)) OVER (ORDER BY opcode) AS total"
+                        " FROM forms GROUP BY opcode) GROUP BY total / 128 ORDER BY 1", FORMS},
+    [DOCUMENT_SPELLINGS] = {"SELECT DISTINCT substr(shape, 1, 2) FROM spellings ORDER BY 1", SPELLINGS},
+    [DOCUMENT_PAIRS] = {"SELECT DISTINCT core FROM result_keys ORDER BY 1", PAIRS},
+    [DOCUMENT_KERNELS] = {"SELECT DISTINCT suite FROM kernel_results ORDER BY 1", KERNELS},
+};
+/* clang-format on */
+
+bool store_list_documents(Store *store, Document document, Arena *arena, TextList *keys, Error *error) {
+    Cursor cursor = sql_query(store, documents[document].keys, SQL_NO_VALUES);
+    bool taken = true;
+    while (taken && sql_next(&cursor))
+        taken = ARRAY_PUSH(keys, arena_copy(arena, span_of(sql_text_at(&cursor, 0)))) || FAIL_MEMORY(error);
+    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+}
+
+bool store_read_document(Store *store, Document document, const char *key, const char *next_key, Buffer *json,
+                         Error *error) {
+    Cursor cursor = sql_query(store, documents[document].text, SQL_VALUES(sql_text(key), sql_text(next_key)));
+    if (sql_next(&cursor))
+        buffer_add(json, sql_blob_at(&cursor, 0));
+    return sql_finish(&cursor, error) && buffer_check(json, error);
+}
