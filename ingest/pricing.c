@@ -24,10 +24,16 @@ static int compare_by_variant(const void *left, const void *right) {
     return order ? order : (a > b) - (a < b);
 }
 
+/* A guard must stay outside the regions, so a line that needs one ends its region. */
+static const char *guard_before(const Pricing *pricing, size_t first, size_t end) {
+    return end > first ? target_guard_after(pricing->order[end - 1]->form->form.assembly) : NULL;
+}
+
 static size_t region_end(const Pricing *pricing, Range range) {
     size_t end = range.first;
-    while (end < range.end && strcmp(pricing->order[end]->form->form.variant,
-                                     pricing->order[range.first]->form->form.variant) == 0)
+    while (end < range.end && !guard_before(pricing, range.first, end) &&
+           strcmp(pricing->order[end]->form->form.variant, pricing->order[range.first]->form->form.variant) ==
+               0)
         end++;
     return end;
 }
@@ -37,6 +43,7 @@ static void write_regions(const void *context, Range range, Buffer *input) {
     const Isa isa = pricing->catalogue->target.isa;
     do {
         const size_t end = region_end(pricing, range);
+        const char *const guard = guard_before(pricing, range.first, end);
         const char *const setup = range.first < end ? pricing->order[range.first]->form->setup : NULL;
         buffer_format(input, "%s LLVM-MCA-BEGIN\n%s\n", target_comment_mark(isa), plain_line(isa));
         if (setup)
@@ -44,6 +51,8 @@ static void write_regions(const void *context, Range range, Buffer *input) {
         for (; range.first < end; range.first++)
             buffer_format(input, "%s\n", pricing->order[range.first]->form->form.assembly);
         buffer_format(input, "%s LLVM-MCA-END\n", target_comment_mark(isa));
+        if (guard)
+            buffer_format(input, "%s\n", guard);
     } while (range.first < range.end);
 }
 

@@ -13,8 +13,13 @@ typedef struct {
 
 static void write_lines(const void *context, Range range, Buffer *input) {
     const Assembly *const assembly = context;
-    for (size_t i = range.first; i < range.end; i++)
-        buffer_format(input, LABEL "%zu: %s\n", i, assembly->lines[i]);
+    for (size_t i = range.first; i < range.end; i++) {
+        const char *const guard = target_guard_after(assembly->lines[i]);
+        buffer_format(input, LABEL "%zu: %s", i, assembly->lines[i]);
+        if (guard)
+            buffer_format(input, "; guard%zu: %s", i, guard);
+        buffer_add_char(input, '\n');
+    }
     buffer_format(input, LABEL "%zu:\n", range.end);
 }
 
@@ -43,6 +48,8 @@ static ReadOutcome read_lines(void *context, Range range, const ProcessResult *r
     Decoded decoded;
     int64_t item = -1;
     for (McEntry entry; (entry = mc_output_next(&output, &decoded)) != MC_END;) {
+        if (entry == MC_LABEL && span_starts(decoded.line, "guard"))
+            item = -1;
         if (entry == MC_LABEL && span_consume(&decoded.line, LABEL))
             span_to_integer(decoded.line, &item);
         if (entry == MC_INSTRUCTION && item >= (int64_t)range.first && item < (int64_t)range.end) {

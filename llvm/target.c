@@ -17,6 +17,10 @@ const char *target_comment_mark(Isa isa) {
     return isa == ISA_AARCH64 ? "//" : "#";
 }
 
+const char *target_guard_after(const char *line) {
+    return span_starts(span_of(line), "movprfx") ? "brk #0" : NULL;
+}
+
 typedef struct {
     const Llvm *llvm;
     Isa isa;

@@ -23,6 +23,10 @@ ToolCall target_call(const Target *target, Tool tool, Arena *arena);
 bool target_list_names(const Llvm *llvm, Isa isa, Arena *arena, TextList *cpus, TextList *features,
                        Error *error);
 
+/* The assembler refuses most lines after SVE's movprfx. This gives a line that may follow `line` and ends
+ * that state, or NULL when none is needed. Static. */
+const char *target_guard_after(const char *line);
+
 /* "//" or "#". Static. */
 const char *target_comment_mark(Isa isa);
 

@@ -21,19 +21,27 @@ static const struct {
     uint32_t random;
     size_t count;
 } SEED_AREAS[] = {
-    {0x00000000, 0xffffffff, 12000}, /* anything */
-    {0x04000000, 0xe1ffffff, 6000},  /* SVE */
-    {0xc0000000, 0x01ffffe0, 6000},  /* SME2 */
-    {0xc0000000, 0x00cfc7e0, 1500},  /* SME moves and lookups */
-    {0xc0000000, 0x004f8001, 200},   /* zero */
-    {0xe1000000, 0x003f8060, 100},   /* ZA and ZT loads and stores */
-    {0xd4000000, 0x00e0003f, 200},   /* exceptions */
-    {0xd5000000, 0x007fffff, 300},   /* system */
-    {0xd503201f, 0x00001fe0, 500},   /* hints and barriers */
-    {0xd500401f, 0x00070fe0, 100},   /* flags and state */
-    {0xd61f03e0, 0x01e00c1f, 1000},  /* branches to a register, returns */
-    {0xdac103e0, 0x0000fc1e, 600},   /* pointer authentication */
-    {0x25289000, 0x00070e20, 100},   /* the first-fault register */
+    {0x00000000, 0xffffffff, 12000},                              /* anything */
+    {0x04000000, 0xe1ffffff, 6000},                               /* SVE */
+    {0xc0000000, 0x01ffffe0, 6000},                               /* SME2 */
+    {0xc0000000, 0x00cfc7e0, 1500},                               /* SME moves and lookups */
+    {0xc0000000, 0x004f8001, 200},                                /* zero */
+    {0xe1000000, 0x003f8060, 100},                                /* ZA and ZT loads and stores */
+    {0xd4000000, 0x00e0003f, 200},                                /* exceptions */
+    {0xd5000000, 0x007fffff, 300},                                /* system */
+    {0xd503201f, 0x00001fe0, 500},                                /* hints and barriers */
+    {0xd500401f, 0x00070fe0, 100},                                /* flags and state */
+    {0xd61f03e0, 0x01e00c1f, 1000},                               /* branches to a register, returns */
+    {0xdac103e0, 0x0000fc1e, 600},                                /* pointer authentication */
+    {0xd508779f, 0x00000060, 20},                                 /* the guarded control stack */
+    {0xd91f0c00, 0x000013ff, 10},    {0xd50e7000, 0x0000001f, 2}, /* apas */
+    {0xd5800000, 0x001e03ff, 40},                                 /* tchange */
+    {0xd4e00000, 0x00020fe0, 4},                                  /* tenter */
+    {0xf83f9000, 0x000043e6, 10},                                 /* 64-byte loads and stores */
+    {0x052a3800, 0x0001000f, 10},                                 /* pmov */
+    {0x80c00008, 0x213e03d7, 100},                                /* quarter-tile products */
+    {0xc1b8e000, 0x0007039c, 40},                                 /* rounding of four vectors */
+    {0x25289000, 0x00070e20, 100},                                /* the first-fault register */
 };
 
 static bool add_seeds(size_t decoder, Encodings *seeds) {

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "ingest/enumerate/enumeration.h"
 
 typedef struct {
@@ -26,12 +27,13 @@ static const char *follow_twins(const Accounts *accounts, const char *name) {
     return NULL;
 }
 
-static const char *reason_for(const Fate *fate, const char *refusal) {
+static const char *reason_for(const char *name, const Fate *fate, const char *refusal) {
     if (fate && fate->reason)
         return fate->reason;
-    if (span_contains(span_of(refusal), "isPseudo") || span_contains(span_of(refusal), "pseudo instruction"))
+    if (span_starts(span_of(name), "Pseudo") ||
+        text_matches_any(span_of("*isPseudo* *pseudo?instruction*"), span_of(refusal)))
         return "a pseudo-instruction, which the compiler turns into others";
-    return "no encoding in 64-bit code disassembles to it: it is for the compiler alone, or for another mode";
+    return "no encoding was found that disassembles to it; such opcodes serve the compiler, or another mode";
 }
 
 static bool add_quarantined_form(Catalogue *catalogue, const char *name, const char *crash) {
@@ -60,7 +62,8 @@ static bool settle(Accounts *accounts, const char *listed_name, const char *refu
     const Fate *const fate = fate_of(accounts, listed_name);
     if (fate && fate->crash)
         return add_quarantined_form(catalogue, alias.name, fate->crash);
-    return ARRAY_PUSH(&catalogue->omissions, (Omission){alias.name, reason_for(fate, refusal), false});
+    return ARRAY_PUSH(&catalogue->omissions,
+                      (Omission){alias.name, reason_for(listed_name, fate, refusal), false});
 }
 
 static bool note_short_list(const Enumeration *enumeration) {

@@ -6,7 +6,12 @@ static const char STANDARD[] = "a b c d f h m q v s* z* experimental-zicfi* expe
 /* Tuning switches, and extensions that are for RV32 or that exclude the usual floating point. */
 static const char NOT_STANDARD[] = "s*-* z*-* sifive7 z*inx* zce zcf zclsd zcmp zcmt zilsd zvl*";
 /* Each claims the custom opcodes for itself. The other vendors' extensions are for RV32. */
-static const char *const VENDORS[] = {"xandes*", "xmips*", "xsf* xsifive*", "xsmt*", "xthead*", "xventana*"};
+static const struct {
+    const char *features;
+    const char *majors;
+} VENDORS[] = {
+    {"xandes*", "\x0b\x2b\x5b"}, {"xmips*", "\x0b"},  {"xsf* xsifive*", "\x07\x27\x57\x5b\x73\x77"},
+    {"xsmt*", "\x2b"},           {"xthead*", "\x0b"}, {"xventana*", "\x7b"}};
 enum { GENERAL_DECODER, COMPRESSED_DECODER, FIRST_VENDOR_DECODER };
 
 static void add_features(const TextList *features, const char *patterns, Buffer *list) {
@@ -28,10 +33,9 @@ static bool choose_targets(const TextList *features, Arena *arena, Targets *targ
     targets->decoders[COMPRESSED_DECODER] = (Target){ISA_RISCV64, cpu, standard, "-M=no-aliases"};
     for (size_t i = 0; i < COUNT_OF(VENDORS); i++) {
         const size_t start = list.size;
-        add_features(features, VENDORS[i], &list);
+        add_features(features, VENDORS[i].features, &list);
         const char *const with_vendor = arena_format(arena, "%s%s", standard, buffer_text(&list) + start);
-        if (list.size > start)
-            targets->decoders[targets->decoder_count++] = (Target){ISA_RISCV64, cpu, with_vendor, NULL};
+        targets->decoders[targets->decoder_count++] = (Target){ISA_RISCV64, cpu, with_vendor, NULL};
     }
     targets->everything = (Target){ISA_RISCV64, cpu, arena_copy(arena, buffer_span(&list)), NULL};
     const bool chosen = !list.failed && !arena->failed;
@@ -39,7 +43,7 @@ static bool choose_targets(const TextList *features, Arena *arena, Targets *targ
     return chosen;
 }
 
-enum { RD = 7, RS1 = 15, RS2 = 20, SYSTEM_MAJOR = 0x73 };
+enum { RD = 7, RS1 = 15, RS2 = 20 };
 
 static bool add_word(uint32_t word, Encodings *encodings) {
     return ARRAY_PUSH(encodings, encoding_of_word(word, (word & 3) == 3 ? 4 : 2));
@@ -60,17 +64,17 @@ static bool add_major(uint32_t major, Encodings *seeds) {
 
 static bool add_seeds(size_t decoder, Encodings *seeds) {
     /* Loads, stores, branches and fused multiplies are all within a few flips of these. */
-    static const uint32_t standard[] = {0x07, 0x0f, 0x13, 0x1b, 0x27,         0x2f,
-                                        0x33, 0x3b, 0x53, 0x57, SYSTEM_MAJOR, 0x77};
-    static const uint32_t custom[] = {0x0b, 0x2b, 0x5b, 0x7b, SYSTEM_MAJOR};
+    static const char standard[] = "\x07\x0f\x13\x1b\x27\x2f\x33\x3b\x53\x57\x73\x77";
+    const uint32_t first_mop = 0x81c84473;
     enum { HALFWORD_STEP = 7 };
-    bool added = true;
+    bool added = decoder != GENERAL_DECODER || add_word(first_mop, seeds);
     for (uint32_t half = 0; decoder < FIRST_VENDOR_DECODER && half < 0x10000; half += HALFWORD_STEP)
         added = added && ((half & 3) == 3 || add_word(half, seeds));
-    for (size_t i = 0; decoder == GENERAL_DECODER && i < COUNT_OF(standard); i++)
-        added = added && add_major(standard[i], seeds);
-    for (size_t i = 0; decoder >= FIRST_VENDOR_DECODER && i < COUNT_OF(custom); i++)
-        added = added && add_major(custom[i], seeds);
+    const char *major = decoder == GENERAL_DECODER      ? standard
+                        : decoder == COMPRESSED_DECODER ? ""
+                                                        : VENDORS[decoder - FIRST_VENDOR_DECODER].majors;
+    for (; added && *major; major++)
+        added = add_major((uint32_t)*major, seeds);
     return added;
 }
 
@@ -103,12 +107,13 @@ static void choose_registers(const Instruction *line, RegisterScheme scheme, uin
     static const uint8_t arguments[CHOICES] = {10, 11, 12, 13};
     static const uint8_t temporaries[CHOICES] = {6, 28, 30, 7};
     static const uint8_t vectors[CHOICES] = {8, 16, 24, 4};
+    const bool takes_carry = text_matches_any(span_of("*.v[vxif]m"), span_of(line->mnemonic));
     size_t used[REGISTER_SPECIAL + 1] = {0};
     for (size_t i = 0; i < line->register_count; i++) {
         const Register *const reg = &line->registers[i];
         const bool is_vector = reg->file == REGISTER_VECTOR;
         if (reg->is_zero || reg->is_stack_pointer || reg->place == PLACE_MASK ||
-            (is_vector && reg->number == 0 && i + 1 == line->register_count && i == 3))
+            (is_vector && reg->number == 0 && i + 1 == line->register_count && takes_carry))
             continue;
         const uint8_t *const choices = is_vector                   ? vectors
                                        : scheme == REGISTERS_USUAL ? arguments
@@ -154,12 +159,17 @@ static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **v
             *variant_token = groups_follow_width ? NULL : token;
         } else if (!text_matches_any(span_of("E8 E16 E32 E64 B1 B2 B4 B8 B16 B32 B64 MASK TIED SE"), part)) {
             buffer_separate(opcode, "_");
-            buffer_add(opcode,
-                       span_contains(part, "FPR") ? span_before(part, span_find(part, "FPR") + 1) : part);
+            Span before;
+            Span after;
+            if (span_cut(part, "FPR", &before, &after)) /* and its two digits */
+                buffer_format(opcode, "%.*sF%.*s", SPAN_ARGS(before), SPAN_ARGS(span_from(after, 2)));
+            else
+                buffer_add(opcode, part);
         }
     }
 }
 
+/* Their operands matter, or too many of their bits are fixed for the sweep to meet them. */
 static const char *const PREFERRED_LINES[] = {"vsetvli a0, a1, e32, m1, ta, ma",
                                               "vsetivli a0, 4, e32, m1, ta, ma",
                                               "fence rw, rw",
@@ -169,6 +179,19 @@ static const char *const PREFERRED_LINES[] = {"vsetvli a0, a1, e32, m1, ta, ma",
                                               "csrrwi a0, fcsr, 1",
                                               "csrrsi a0, fcsr, 1",
                                               "csrrci a0, fcsr, 1",
+                                              "c.nop",
+                                              "fence.i",
+                                              "fence.tso",
+                                              "dret",
+                                              "sfence.w.inval",
+                                              "sfence.inval.ir",
+                                              "sspush t0",
+                                              "sspopchk ra",
+                                              "ssrdp a0",
+                                              "mips.ehb",
+                                              "mips.ihb",
+                                              "mips.pause",
+                                              "sf.cease",
                                               "call target",
                                               "tail target",
                                               NULL};
