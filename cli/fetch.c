@@ -66,13 +66,13 @@ static bool find_set(const char *name, PublishedSet *set, Error *error) {
     return false;
 }
 
-static bool import_paths(Invocation *call, const TextList *paths, Error *error) {
-    FileToImport *const files = ARENA_NEW(&call->arena, FileToImport, paths->count);
+static bool import_fetched(Invocation *call, const FetchedFiles *fetched, Error *error) {
+    FileToImport *const files = ARENA_NEW(&call->arena, FileToImport, fetched->count);
     if (!files)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < paths->count; i++)
-        files[i].path = paths->items[i];
-    return import_files(call, files, paths->count, &(ImportSettings){0}, error);
+    for (size_t i = 0; i < fetched->count; i++)
+        files[i] = (FileToImport){fetched->items[i].path, fetched->items[i].core};
+    return import_files(call, files, fetched->count, &(ImportSettings){0}, error);
 }
 
 static bool fetch_sets(Invocation *call, FetchRequest *request, Error *error) {
@@ -89,16 +89,16 @@ static bool fetch_sets(Invocation *call, FetchRequest *request, Error *error) {
         return FAIL(error, ERROR_ENVIRONMENT, "HOME is not set, so name a folder with --downloads");
     if (!request->places.folder)
         request->places.folder = arena_format(&call->arena, "%s/downloads", cache);
-    TextList paths = {0};
+    FetchedFiles files = {0};
     bool fetched = true;
     for (size_t i = 0; fetched && i < call->terms.count && find_set(call->terms.items[i], &set, error); i++) {
         console_say("%.*s is the work of %.*s (%.*s). Licence: %.*s%s", SPAN_ARGS(set.name),
                     SPAN_ARGS(set.credit), SPAN_ARGS(set.citation), SPAN_ARGS(set.license),
                     set.may_release ? "" : ". A release may not hold its rows");
-        fetched = fetch_set(&set, request->places, &request->download, &call->arena, &paths, error);
+        fetched = fetch_set(&set, request->places, &request->download, &call->arena, &files, error);
     }
-    fetched = fetched && import_paths(call, &paths, error);
-    ARRAY_RELEASE(&paths);
+    fetched = fetched && import_fetched(call, &files, error);
+    ARRAY_RELEASE(&files);
     return fetched;
 }
 

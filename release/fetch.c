@@ -139,8 +139,8 @@ static bool fetch_file(const char *url, const char *sha256, const char *path,
 }
 
 bool fetch_set(const PublishedSet *set, SetPlaces places, const DownloadSettings *settings, Arena *arena,
-               TextList *paths, Error *error) {
-    const size_t earlier = paths->count;
+               FetchedFiles *files, Error *error) {
+    const size_t earlier = files->count;
     PublishedFile file;
     for (size_t i = 0; manifest_file_at(i, &file); i++) {
         if (!span_equal(file.set, set->name))
@@ -155,10 +155,10 @@ bool fetch_set(const PublishedSet *set, SetPlaces places, const DownloadSettings
         if (!arena_check(arena, error) || !(is_at_hand(path, sha256, settings->limit) ||
                                             fetch_file(url, sha256, path, settings, arena, error)))
             return false;
-        if (!ARRAY_PUSH(paths, path))
+        if (!ARRAY_PUSH(files, (FetchedFile){path, arena_copy(arena, file.core)}))
             return FAIL_MEMORY(error);
     }
-    return paths->count > earlier ||
+    return files->count > earlier ||
            FAIL(error, ERROR_INPUT,
                 "%.*s has too many files to fetch. Clone %.*s and run `perfdb import` on the folder",
                 SPAN_ARGS(set->name), SPAN_ARGS(set->citation));

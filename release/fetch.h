@@ -16,8 +16,15 @@ typedef struct {
     const char *mirror; /* a URL with the layout of that folder, or NULL for where the set is published */
 } SetPlaces;
 
-/* Fetches the set's files and appends their paths, which are in `arena`. */
+typedef struct {
+    const char *path;
+    const char *core;
+} FetchedFile;
+
+typedef ARRAY(FetchedFile) FetchedFiles;
+
+/* Fetches the set's files and appends them, with their text in `arena`. */
 bool fetch_set(const PublishedSet *set, SetPlaces places, const DownloadSettings *settings, Arena *arena,
-               TextList *paths, Error *error);
+               FetchedFiles *files, Error *error);
 
 #endif
