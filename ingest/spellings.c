@@ -27,7 +27,8 @@ static Assembled *assemble(Derivation *work, Target target, const char *option, 
     Assembled *results = ARENA_NEW(&work->probes.arena, Assembled, lines->count + 1);
     target.option = option;
     bool ok = (results && !work->probes.failed) || FAIL_MEMORY(work->error);
-    ok = ok && (lines->count == 0 || mc_assemble(work->llvm, &target, lines->items, lines->count, &work->probes.arena, results, work->error));
+    ok = ok && (lines->count == 0 || mc_assemble(work->llvm, &target, lines->items, lines->count,
+                                                 &work->probes.arena, results, work->error));
     ARRAY_RELEASE(lines);
     return ok ? results : NULL;
 }
@@ -36,13 +37,19 @@ static void list_line(Derivation *work, TextList *lines, const char *line) {
     work->probes.failed |= !ARRAY_PUSH(lines, line);
 }
 
+/* LLVM prints a few lines in Apple's syntax as a bare mnemonic, and crashes on reading that. */
+static bool has_lost_operands(const Derivation *work, const char *option, const Assembled *result) {
+    return work->isa == ISA_AARCH64 && option == OTHER_SYNTAX && !strchr(result->line, ' ');
+}
+
 /* Adds the lines as LLVM prints them with `option`. */
 static bool add_printed(Derivation *work, TextList *lines, const char *option) {
     size_t count = lines->count;
     const Assembled *results = assemble(work, work->target, option, lines);
     Syntax syntax = work->isa == ISA_X86_64 && option == OTHER_SYNTAX ? SYNTAX_INTEL : SYNTAX_DEFAULT;
     for (size_t i = 0; results && i < count; i++)
-        if (results[i].opcode && results[i].instruction_count == 1)
+        if (results[i].opcode && results[i].instruction_count == 1 &&
+            !has_lost_operands(work, option, &results[i]))
             probes_add(&work->probes, span_of(results[i].line), syntax, ORIGIN_PRINTED);
     return results != NULL;
 }
@@ -51,7 +58,7 @@ typedef bool (*ProbeFilter)(const Derivation *work, const Probe *probe);
 
 static bool reprint(Derivation *work, ProbeFilter wants, const char *option) {
     TextList lines = {0};
-    ARRAY_EACH(const Probe, probe, &work->probes.list)
+    ARRAY_EACH (const Probe, probe, &work->probes.list)
         if (probe->syntax == SYNTAX_DEFAULT && wants(work, probe))
             list_line(work, &lines, probe->line);
     return add_printed(work, &lines, option);
@@ -66,7 +73,8 @@ static bool may_have_aliases(const Derivation *work, const Probe *probe) {
     Span shape = span_of(probe->shape);
     Span operands = operands_of(probe);
     return work->isa == ISA_RISCV64 || !(span_contains(operands, "v.") || span_contains(operands, "z")) ||
-           span_starts(shape, "mov") || span_starts(shape, "orr") || span_starts(shape, "sel") || span_starts(shape, "dup");
+           (span_starts(shape, "mov") && !span_contains(operands, "*")) || span_starts(shape, "orr") ||
+           span_starts(shape, "sel") || span_starts(shape, "dup");
 }
 
 static bool has_other_syntax(const Derivation *work, const Probe *probe) {
@@ -88,70 +96,37 @@ static bool add_aliases(Derivation *work) {
 static bool gather(Derivation *work) {
     Probes *probes = &work->probes;
     /* A canonical line is known to assemble, so it goes first and wins a tie. */
-    ARRAY_EACH(const CatalogueForm, form, &work->catalogue->forms)
+    ARRAY_EACH (const CatalogueForm, form, &work->catalogue->forms)
         if (form->form.assembly && !form->quarantine)
             probes_add(probes, span_of(form->form.assembly), SYNTAX_DEFAULT, ORIGIN_PRINTED);
-    ARRAY_EACH(const Sample, sample, &work->catalogue->samples)
+    ARRAY_EACH (const Sample, sample, &work->catalogue->samples)
         probes_add(probes, span_of(sample->line), SYNTAX_DEFAULT, ORIGIN_PRINTED);
     probes_seed(probes);
-    if ((work->isa != ISA_X86_64 && !add_aliases(work)) || (work->isa != ISA_RISCV64 && !reprint(work, has_other_syntax, OTHER_SYNTAX)))
+    if ((work->isa != ISA_X86_64 && !add_aliases(work)) ||
+        (work->isa != ISA_RISCV64 && !reprint(work, has_other_syntax, OTHER_SYNTAX)))
         return false;
     probes_respell(probes);
     return true;
 }
 
-/* The assembler's answer to one probe. */
-typedef struct {
-    Probe probe;
-    const Assembled *result;
-} Answer;
-
-static const char *opcode_of(const Assembled *result) {
-    return result->opcode && result->instruction_count > 1 ? "" : result->opcode;
-}
-
-static void add_row(Derivation *work, Answer answer, const char *traits) {
-    const Probe *probe = &answer.probe;
-    const char *opcode = opcode_of(answer.result);
-    Instruction spelled;
-    Instruction plain;
-    Buffer layout = {0};
-    if (opcode && instruction_parse(work->isa, instruction_syntax(span_of(answer.result->line), SYNTAX_DEFAULT), span_of(answer.result->line), &plain)) {
-        instruction_parse(work->isa, probe->syntax, span_of(probe->line), &spelled);
-        layout_describe(&spelled, &plain, &layout);
-    }
-    Spelling row = {arena_copy_text(work->arena, probe->shape), arena_copy_text(work->arena, traits),
-                    arena_copy_text(work->arena, opcode), arena_copy(work->arena, buffer_span(&layout))};
-    work->probes.failed |= layout.failed || !ARRAY_PUSH(work->spellings, row);
-    buffer_release(&layout);
-}
-
-/* `usual` has, at the first probe of each shape, the answer that holds where no row with traits says otherwise. */
-static void add_rows(Derivation *work, const Assembled *const *answers, const Answer *usual) {
-    for (size_t i = 0; i < work->probes.list.count; i++) {
-        const Probe *probe = &work->probes.list.items[i];
-        const Answer *plain = &usual[probe->first];
-        const char *plain_opcode = plain->result ? opcode_of(plain->result) : NULL;
-        const char *opcode = opcode_of(answers[i]);
-        if (probe->first == i && plain_opcode)
-            add_row(work, *plain, "");
-        /* RISC-V's traits tell what can be compressed, not what is valid. */
-        bool differs = opcode ? !plain_opcode || strcmp(opcode, plain_opcode) != 0 : plain_opcode && work->isa != ISA_RISCV64;
-        if (probe->traits[0] && differs)
-            add_row(work, (Answer){*probe, answers[i]}, probe->traits);
-    }
-}
-
-static bool ask_in_syntax(Derivation *work, Syntax syntax, const Assembled **answers) {
+/* Assembles the probes that have no answer yet. */
+static bool ask_in_syntax(Derivation *work, Syntax syntax) {
     TextList lines = {0};
-    ARRAY_EACH(const Probe, probe, &work->probes.list)
-        if (probe->syntax == syntax)
+    ARRAY_EACH (const Probe, probe, &work->probes.list)
+        if (!probe->answer && probe->syntax == syntax)
             list_line(work, &lines, probe->line);
-    const Assembled *results = assemble(work, work->target, syntax == SYNTAX_INTEL ? FROM_INTEL : work->isa == ISA_X86_64 ? NULL : NO_ALIASES, &lines);
-    for (size_t i = 0, next = 0; results && i < work->probes.list.count; i++)
-        if (work->probes.list.items[i].syntax == syntax)
-            answers[i] = &results[next++];
-    return results != NULL;
+    const char *option = syntax == SYNTAX_INTEL ? FROM_INTEL : work->isa == ISA_X86_64 ? NULL : NO_ALIASES;
+    const Assembled *results = assemble(work, work->target, option, &lines);
+    if (!results)
+        return false;
+    ARRAY_EACH (Probe, probe, &work->probes.list)
+        if (!probe->answer && probe->syntax == syntax)
+            probe->answer = results++;
+    return true;
+}
+
+static bool ask(Derivation *work) {
+    return ask_in_syntax(work, SYNTAX_DEFAULT) && ask_in_syntax(work, SYNTAX_INTEL);
 }
 
 static Target riscv_target(Derivation *work, const char *features) {
@@ -160,10 +135,11 @@ static Target riscv_target(Derivation *work, const char *features) {
     return target;
 }
 
-/* The opcodes that have a compressed form. LLVM prints a compressed instruction as the one that it stands for. */
+/* The opcodes that have a compressed form. LLVM prints a compressed instruction as the one that it stands
+ * for. */
 static bool list_compressible(Derivation *work, Target uncompressed, Map *opcodes) {
     TextList lines = {0};
-    ARRAY_EACH(const CatalogueForm, form, &work->catalogue->forms)
+    ARRAY_EACH (const CatalogueForm, form, &work->catalogue->forms)
         if (form->encoding.size == 2 && !form->quarantine)
             list_line(work, &lines, form->form.assembly);
     size_t count = lines.count;
@@ -178,7 +154,7 @@ static bool list_compressible(Derivation *work, Target uncompressed, Map *opcode
 
 /* On RISC-V a shape's usual answer is that of an assembler that does not compress, and only the shapes whose
  * opcode can be compressed are worth varying. */
-static bool vary_compressible(Derivation *work, Answer *usual, size_t count) {
+static bool vary_compressible(Derivation *work, Probe *usual, size_t count) {
     Target uncompressed = riscv_target(work, "-c,-zca");
     TextList lines = {0};
     for (size_t i = 0; i < count; i++)
@@ -192,14 +168,63 @@ static bool vary_compressible(Derivation *work, Answer *usual, size_t count) {
         if (leader == SIZE_MAX)
             continue;
         const Assembled *result = results++;
-        if (!result->opcode)
-            continue;
-        usual[i] = (Answer){work->probes.list.items[leader], result};
-        if (map_find(&compressible, span_of(result->opcode), NULL))
+        /* A line such as `c.addi` keeps the answer that it has with compression. */
+        usual[i] = work->probes.list.items[leader];
+        if (result->opcode)
+            usual[i].answer = result;
+        if (result->opcode && map_find(&compressible, span_of(result->opcode), NULL))
             probes_vary(&work->probes, leader);
     }
     map_release(&compressible);
     return ok;
+}
+
+static void vary_accepted(Probes *probes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t leader = probe_leader(probes, i);
+        if (leader != SIZE_MAX && probes->list.items[leader].answer &&
+            probes->list.items[leader].answer->opcode)
+            probes_vary(probes, leader);
+    }
+}
+
+static const char *opcode_of(const Probe *probe) {
+    const Assembled *answer = probe->answer;
+    return !answer ? NULL : answer->opcode && answer->instruction_count > 1 ? "" : answer->opcode;
+}
+
+static void add_row(Derivation *work, const Probe *probe, const char *traits) {
+    const char *opcode = opcode_of(probe);
+    Instruction spelled;
+    Instruction plain;
+    Buffer layout = {0};
+    if (opcode && instruction_parse(work->isa, SYNTAX_DEFAULT, span_of(probe->answer->line), &plain) &&
+        instruction_parse(work->isa, probe->syntax, span_of(probe->line), &spelled))
+        layout_describe(&spelled, &plain, &layout);
+    Spelling row = {arena_copy_text(work->arena, probe->shape), arena_copy_text(work->arena, traits),
+                    arena_copy_text(work->arena, opcode), arena_copy(work->arena, buffer_span(&layout))};
+    work->probes.failed |= layout.failed || !ARRAY_PUSH(work->spellings, row);
+    buffer_release(&layout);
+}
+
+/* Most traits only sort values for an encoding, so that one refused line says nothing of its whole class. */
+static bool refusal_is_general(Isa isa, const Probe *probe) {
+    return isa == ISA_AARCH64 || (isa == ISA_X86_64 && strcmp(probe->traits, "e") == 0);
+}
+
+/* `usual` has, at the first probe of each shape, what holds where no row with traits says otherwise. */
+static void add_rows(Derivation *work, const Probe *usual) {
+    for (size_t i = 0; i < work->probes.list.count; i++) {
+        const Probe *probe = &work->probes.list.items[i];
+        const char *usual_opcode = opcode_of(&usual[probe->first]);
+        const char *opcode = opcode_of(probe);
+        if (probe->first == i && usual_opcode)
+            add_row(work, &usual[i], "");
+        bool differs = opcode ? !usual_opcode || strcmp(opcode, usual_opcode) != 0
+                              : usual_opcode && refusal_is_general(work->isa, probe);
+        if (probe->traits[0] && differs)
+            add_row(work, probe, probe->traits);
+    }
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -209,40 +234,32 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : strcmp(a->traits, b->traits);
 }
 
-static bool ask_assembler(Derivation *work) {
+static bool vary_and_conclude(Derivation *work) {
     Probes *probes = &work->probes;
-    for (size_t i = 0, count = probes->list.count; work->isa != ISA_RISCV64 && i < count; i++)
-        if (probe_leader(probes, i) != SIZE_MAX)
-            probes_vary(probes, probe_leader(probes, i));
-    /* Whatever RISC-V's variations add has the shape of an earlier probe. */
-    Answer *usual = ARENA_NEW(&probes->arena, Answer, probes->list.count + 1);
+    if (work->isa != ISA_RISCV64)
+        vary_accepted(probes, probes->list.count);
+    /* RISC-V's variations make no new shape, so they need no room here. */
+    Probe *usual = ARENA_NEW(&probes->arena, Probe, probes->list.count + 1);
     if (!usual)
         return FAIL_MEMORY(work->error);
-    if (work->isa == ISA_RISCV64 && !vary_compressible(work, usual, probes->list.count))
+    if ((work->isa == ISA_RISCV64 && !vary_compressible(work, usual, probes->list.count)) || !ask(work))
         return false;
-    const Assembled **answers = ARENA_NEW(&probes->arena, const Assembled *, probes->list.count + 1);
-    if (!answers)
-        return FAIL_MEMORY(work->error);
-    if (!ask_in_syntax(work, SYNTAX_DEFAULT, answers) || !ask_in_syntax(work, SYNTAX_INTEL, answers))
-        return false;
-    for (size_t i = 0; i < probes->list.count; i++) {
-        const Probe *probe = &probes->list.items[i];
-        /* A line such as `c.addi` has no answer without compression. */
-        bool stands_in = work->isa == ISA_RISCV64 && probes->list.items[probe->first].leader == i;
-        if (!usual[probe->first].result && (probe->traits[0] == '\0' || stands_in))
-            usual[probe->first] = (Answer){*probe, answers[i]};
-    }
-    add_rows(work, answers, usual);
+    ARRAY_EACH (const Probe, probe, &probes->list)
+        if (probe->traits[0] == '\0' && !usual[probe->first].answer)
+            usual[probe->first] = *probe;
+    add_rows(work, usual);
     return true;
 }
 
 static bool derive(void *context, Error *error) {
     Derivation *work = context;
     work->error = error;
-    work->target = work->isa == ISA_RISCV64 ? riscv_target(work, "+c,+zcb,-exact-asm") : work->catalogue->target;
+    work->target =
+        work->isa == ISA_RISCV64 ? riscv_target(work, "+c,+zcb,-exact-asm") : work->catalogue->target;
     progress_report(work->llvm->settings.progress, "spellings", 0, 1);
-    bool ok = gather(work) && ask_assembler(work) && (!work->probes.failed || FAIL_MEMORY(error)) &&
-              arena_check(&work->probes.arena, error) && arena_check(work->arena, error);
+    bool ok = gather(work) && ask(work) && vary_and_conclude(work) &&
+              (!work->probes.failed || FAIL_MEMORY(error)) && arena_check(&work->probes.arena, error) &&
+              arena_check(work->arena, error);
     progress_report(work->llvm->settings.progress, "spellings", 1, 1);
     probes_release(&work->probes);
     ARRAY_SORT(work->spellings, compare_rows);
@@ -252,7 +269,7 @@ static bool derive(void *context, Error *error) {
 static void transfer(void *context, Archive *archive) {
     Derivation *work = context;
     ARCHIVE_ARRAY(archive, work->spellings);
-    ARRAY_EACH(Spelling, row, work->spellings) {
+    ARRAY_EACH (Spelling, row, work->spellings) {
         archive_text(archive, &row->shape);
         archive_text(archive, &row->traits);
         archive_text(archive, &row->opcode);
@@ -260,8 +277,15 @@ static void transfer(void *context, Archive *archive) {
     }
 }
 
-bool spellings_build(const Llvm *llvm, const Catalogue *catalogue, Arena *arena, Spellings *spellings, Error *error) {
+bool spellings_build(const Llvm *llvm, const Catalogue *catalogue, Arena *arena, Spellings *spellings,
+                     Error *error) {
     Isa isa = catalogue->target.isa;
-    Derivation work = {.llvm = llvm, .catalogue = catalogue, .isa = isa, .probes = {.isa = isa}, .arena = arena, .spellings = spellings};
-    return stage_run(llvm, &(Stage){"spellings", span_of(catalogue->digest.hex), derive, transfer, &work, arena}, error);
+    Derivation work = {.llvm = llvm,
+                       .catalogue = catalogue,
+                       .isa = isa,
+                       .probes = {.isa = isa},
+                       .arena = arena,
+                       .spellings = spellings};
+    return stage_run(
+        llvm, &(Stage){"spellings", span_of(catalogue->digest.hex), derive, transfer, &work, arena}, error);
 }

@@ -223,11 +223,27 @@ void x86_shape(const Instruction *instruction, Shape *shape) {
         shape_add(shape, " i");
     if (is_only_evex(instruction))
         return;
-    if (instruction->prefixes & PREFIX_NO_FLAGS)
-        shape_add(shape, " nf");
-    else if (instruction->prefixes & PREFIX_EVEX || has_register(instruction, REGISTER_VECTOR, FIRST_EVEX))
-        shape_add(shape, " evex");
+    bool is_evex =
+        instruction->prefixes & PREFIX_EVEX || has_register(instruction, REGISTER_VECTOR, FIRST_EVEX);
+    if (is_evex && instruction->mnemonic[0] == 'v') {
+        shape_add_trait(shape, 'e');
+        return;
+    }
+    shape_add(shape, instruction->prefixes & PREFIX_NO_FLAGS ? " nf" : is_evex ? " evex" : "");
     add_traits(instruction, shape);
+}
+
+/* The first vector register is tried in both halves of the file, and so is the first general one. */
+static void choose_halves(const Instruction *instruction, ShapeChoices *choices) {
+    bool has_varied[] = {[REGISTER_GENERAL] = false, [REGISTER_VECTOR] = instruction->mnemonic[0] != 'v'};
+    for (size_t i = 0; i < instruction->register_count; i++) {
+        const Register *reg = &instruction->registers[i];
+        if ((reg->file != REGISTER_GENERAL && reg->file != REGISTER_VECTOR) || reg->is_zero)
+            continue;
+        const uint8_t low = reg->number % FIRST_EVEX;
+        choose_numbers(choices, i, (const uint8_t[]){low, low + FIRST_EVEX}, has_varied[reg->file] ? 1 : 2);
+        has_varied[reg->file] = true;
+    }
 }
 
 void x86_choices(const Instruction *instruction, ShapeChoices *choices) {
@@ -238,13 +254,7 @@ void x86_choices(const Instruction *instruction, ShapeChoices *choices) {
     if (immediate)
         choose_values(choices, immediate, values, COUNT_OF(values));
     choices->takes_symbol = immediate != NULL;
-    for (size_t i = 0; i < instruction->register_count; i++) {
-        const Register *reg = &instruction->registers[i];
-        if (reg->file == REGISTER_GENERAL && !reg->is_zero) {
-            choose_numbers(choices, i, (const uint8_t[]){reg->number, FIRST_EVEX + 4}, 2);
-            break;
-        }
-    }
+    choose_halves(instruction, choices);
     Special specials[2];
     for (size_t i = find_specials(instruction, specials); i-- > 0;) {
         const uint8_t numbers[] = {specials[i].other_number, specials[i].number, FIRST_EVEX + 4};

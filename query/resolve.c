@@ -211,7 +211,7 @@ static void choose_variant(Resolver *resolver, const IndexRow *row, Resolution *
         resolution->status = RESOLVED_BUT_VTYPE;
         buffer_add_text(&resolver->reason,
                         "the vector type is unknown; put a vsetvli before it, or give --vtype e32,m1");
-    } else if (type && row->variants.count && has_vector_type(row->variants.items)) {
+    } else if (type && row->variants.items && has_vector_type(row->variants.items)) {
         buffer_format(&resolver->reason, "%s is not legal at the vector type %s,%s", opcode, type->sew_name,
                       type->lmul_name);
     } else {
@@ -314,7 +314,8 @@ bool resolver_bind(Resolver *resolver, const Resolution *resolution, const Known
 bool resolver_list_mnemonic(Resolver *resolver, const char *mnemonic, KnownForms *forms, Error *error) {
     Instruction instruction;
     return !instruction_parse(resolver->index.isa, SYNTAX_DEFAULT, span_of(mnemonic), &instruction) ||
-           instruction.operand_count > 0 || spelling_index_list_forms(&resolver->index, &instruction, forms, error);
+           instruction.operand_count > 0 ||
+           spelling_index_list_forms(&resolver->index, &instruction, forms, error);
 }
 
 bool resolver_check_isa(const Resolver *resolver, const char *name, Error *error) {

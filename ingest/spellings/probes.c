@@ -4,18 +4,20 @@
 #include <string.h>
 
 static int awkwardness_of(const Instruction *instruction, Origin origin) {
-    enum { REPEATED = 16, SPECIAL = 4, NO_OFFSET = 2, PER_ORIGIN = 1000 };
-    int score = (int)origin * PER_ORIGIN;
+    enum { REPEATED = 16, SPECIAL = 4, NO_OFFSET = 2, PREFIXED = 500, PER_ORIGIN = 1000 };
+    int score = (int)origin * PER_ORIGIN + (instruction->prefixes ? PREFIXED : 0);
     for (size_t i = 0; i < instruction->register_count; i++) {
         const Register *reg = &instruction->registers[i];
         for (size_t k = 0; k < i; k++)
             score += REPEATED * register_same(reg, &instruction->registers[k]);
         /* Register 0 is a mask on RISC-V and the accumulator on x86; 30 and 1 are link registers. */
         score += SPECIAL * (reg->is_zero || reg->is_stack_pointer) +
+                 REPEATED * (reg->file == REGISTER_MASK && reg->number == 0) +
                  (instruction->isa == ISA_AARCH64 ? reg->number == 30 : reg->number <= 1);
     }
     for (size_t i = 0; i < instruction->operand_count; i++)
-        score += NO_OFFSET * (instruction->operands[i].kind == OPERAND_MEMORY && !instruction->operands[i].has_value);
+        score += NO_OFFSET *
+                 (instruction->operands[i].kind == OPERAND_MEMORY && !instruction->operands[i].has_value);
     return score;
 }
 
@@ -23,7 +25,8 @@ static bool add_new(Probes *probes, Probe probe, Span key, const Shape *shape) {
     size_t index = probes->list.count;
     probe.first = probe.leader = index;
     bool is_known = map_find(&probes->by_shape, shape_span(shape), &probe.first);
-    probe.shape = is_known ? probes->list.items[probe.first].shape : arena_copy(&probes->arena, shape_span(shape));
+    probe.shape =
+        is_known ? probes->list.items[probe.first].shape : arena_copy(&probes->arena, shape_span(shape));
     probe.traits = arena_copy_text(&probes->arena, shape->traits);
     return ARRAY_PUSH(&probes->list, probe) && map_put(&probes->by_traits, key, index) &&
            (is_known || map_put(&probes->by_shape, shape_span(shape), index));
@@ -43,7 +46,8 @@ void probes_add(Probes *probes, Span line, Syntax syntax, Origin origin) {
     int awkwardness = awkwardness_of(&instruction, origin);
     size_t index = probes->list.count;
     if (map_find(&probes->by_traits, key, &index)) {
-        if (probes->list.items[index].awkwardness <= awkwardness)
+        const Probe *known = &probes->list.items[index];
+        if (known->answer ? known->answer->opcode != NULL : known->awkwardness <= awkwardness)
             return;
     } else if (!add_new(probes, (Probe){.syntax = syntax}, key, &shape)) {
         probes->failed = true;
@@ -51,6 +55,7 @@ void probes_add(Probes *probes, Span line, Syntax syntax, Origin origin) {
     }
     Probe *probe = &probes->list.items[index];
     probe->line = arena_copy(&probes->arena, line);
+    probe->answer = NULL;
     probe->origin = origin;
     probe->awkwardness = awkwardness;
     probes->failed = probes->arena.failed;
@@ -69,7 +74,8 @@ static void current_numbers(const Instruction *instruction, uint8_t numbers[MAX_
         numbers[i] = instruction->registers[i].number;
 }
 
-static void add_register_choices(Probes *probes, const Instruction *instruction, const ShapeChoices *choices, Origin origin) {
+static void add_register_choices(Probes *probes, const Instruction *instruction, const ShapeChoices *choices,
+                                 Origin origin) {
     size_t combinations = 1;
     for (size_t i = 0; i < instruction->register_count; i++)
         combinations *= choices->number_counts[i] ? choices->number_counts[i] : 1;
@@ -116,7 +122,9 @@ void probes_vary(Probes *probes, size_t index) {
         if (i < choices.value_count)
             buffer_format(&line, "%" PRId64 "%s", choices.values[i], choices.are_fractions ? ".0" : "");
         else
-            buffer_add_text(&line, instruction.syntax == SYNTAX_INTEL && choices.operand->kind != OPERAND_NAME ? "offset symbol" : "symbol");
+            buffer_add_text(&line, instruction.syntax == SYNTAX_INTEL && choices.operand->kind != OPERAND_NAME
+                                       ? "offset symbol"
+                                       : "symbol");
         buffer_add(&line, after);
         if (instruction_parse(probes->isa, instruction.syntax, buffer_span(&line), &changed))
             add_register_choices(probes, &changed, &choices, origin);
@@ -130,6 +138,10 @@ static void list_line(Probes *probes, Buffer *line, TextList *lines) {
     buffer_truncate(line, 0);
 }
 
+static bool can_be_tied(const Register *reg, const Register *first) {
+    return reg->place == PLACE_OPERAND && reg->file == first->file && reg->bits == first->bits;
+}
+
 /* Each register, and each run of them, made the zero register; and each run tied together. */
 static void list_register_neighbours(Probes *probes, const Instruction *instruction, TextList *lines) {
     Buffer line = {0};
@@ -138,14 +150,16 @@ static void list_register_neighbours(Probes *probes, const Instruction *instruct
         uint8_t tied[MAX_REGISTERS];
         current_numbers(instruction, zeroed);
         current_numbers(instruction, tied);
-        for (size_t i = first; i < instruction->register_count && instruction->registers[i].file == instruction->registers[first].file; i++) {
+        for (size_t i = first; i < instruction->register_count &&
+                               can_be_tied(&instruction->registers[i], &instruction->registers[first]);
+             i++) {
             zeroed[i] = instruction->isa == ISA_AARCH64 ? AARCH64_ZERO : 0;
             tied[i] = tied[first];
             if (instruction->registers[i].file == REGISTER_GENERAL) {
                 instruction_renumber(instruction, zeroed, &line);
                 list_line(probes, &line, lines);
             }
-            if (i > first) {
+            if (i > first && !strchr(instruction->pattern, '[')) {
                 instruction_renumber(instruction, tied, &line);
                 list_line(probes, &line, lines);
             }
@@ -158,7 +172,8 @@ void probes_list_neighbours(Probes *probes, size_t index, TextList *lines) {
     Instruction instruction;
     probe_parse(probes, index, &instruction);
     list_register_neighbours(probes, &instruction, lines);
-    if (instruction.operand_count == 0 || instruction.operands[instruction.operand_count - 1].kind != OPERAND_IMMEDIATE)
+    if (instruction.operand_count == 0 ||
+        instruction.operands[instruction.operand_count - 1].kind != OPERAND_IMMEDIATE)
         return;
     Buffer line = {0};
     for (int value = -1; value <= 1; value++) {

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "isa/shape.h"
+#include "llvm/mc.h"
 
 /* Where two lines have one shape and the same traits, the earlier origin is kept. */
 typedef enum {
@@ -20,11 +21,13 @@ typedef struct {
     int awkwardness; /* the lower, the better the line shows which register goes where */
     const char *shape;
     const char *traits;
-    size_t leader; /* the probe that stands for the whole shape; only set on the first of each */
-    size_t first;  /* the first probe of this shape */
+    const Assembled *answer; /* NULL until the line has been assembled */
+    size_t leader;           /* the probe that stands for the whole shape; only set on the first of each */
+    size_t first;            /* the first probe of this shape */
 } Probe;
 
-/* Set `isa`; the holder calls probes_release. When memory runs out `failed` is set, and nothing more is added. */
+/* Set `isa`; the holder calls probes_release. When memory runs out `failed` is set, and nothing more is
+ * added. */
 typedef struct {
     Isa isa;
     ARRAY(Probe) list;
@@ -34,11 +37,12 @@ typedef struct {
     bool failed;
 } Probes;
 
-/* Copies the line, unless a better one has its shape and traits or it cannot be parsed. */
+/* Copies the line, unless it cannot be parsed, or its shape and traits have a better line or one that
+ * assembled. */
 void probes_add(Probes *probes, Span line, Syntax syntax, Origin origin);
 
-/* The index of the shape's leader if `index` is the first probe of its shape, else SIZE_MAX. So a loop over the
- * probes meets each shape once. */
+/* The index of the shape's leader if `index` is the first probe of its shape, else SIZE_MAX. So a loop over
+ * the probes meets each shape once. */
 static inline size_t probe_leader(const Probes *probes, size_t index) {
     return probes->list.items[index].first == index ? probes->list.items[index].leader : SIZE_MAX;
 }

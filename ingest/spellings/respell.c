@@ -34,9 +34,11 @@ static bool next_rule(Span *rest, Isa isa, Rule *rule) {
 static void write_mnemonic(const Rule *rule, const Instruction *instruction, Buffer *line) {
     Span name = span_of(instruction->mnemonic);
     size_t place = rule->old_text.size ? 0 : name.size;
-    while (place < name.size && !span_equal(span_before(span_from(name, place), rule->old_text.size), rule->old_text))
+    while (place < name.size &&
+           !span_equal(span_before(span_from(name, place), rule->old_text.size), rule->old_text))
         place++;
-    buffer_add(line, span_before(instruction->text, (size_t)(instruction->mnemonic_text.data - instruction->text.data)));
+    buffer_add(line, span_before(instruction->text,
+                                 (size_t)(instruction->mnemonic_text.data - instruction->text.data)));
     buffer_add(line, span_before(name, place - span_is(rule->edit, "-suffix")));
     buffer_add(line, rule->new_text);
     buffer_add(line, span_from(name, place + rule->old_text.size));
@@ -77,8 +79,12 @@ static void apply_rules(Probes *probes, const Rules *rules, size_t index, Buffer
         return;
     probe_parse(probes, index, &instruction);
     Span mnemonic = span_of(instruction.mnemonic);
-    ARRAY_EACH(const Rule, rule, rules) {
-        if (!text_matches_any(rule->mnemonics, mnemonic) || (span_is(rule->edit, "-group") && !span_contains(instruction.text, "vgx")))
+    ARRAY_EACH (const Rule, rule, rules) {
+        bool adds_suffix = rule->old_text.size == 0 && rule->new_text.size > 0;
+        if (adds_suffix && (origin != ORIGIN_PRINTED || instruction.syntax == SYNTAX_INTEL))
+            continue;
+        if (!text_matches_any(rule->mnemonics, mnemonic) ||
+            (span_is(rule->edit, "-group") && !span_contains(instruction.text, "vgx")))
             continue;
         buffer_truncate(line, 0);
         write_mnemonic(rule, &instruction, line);
@@ -90,7 +96,8 @@ static void apply_rules(Probes *probes, const Rules *rules, size_t index, Buffer
 void probes_seed(Probes *probes) {
     Rule rule;
     for (Span rest = rules_text(); next_rule(&rest, probes->isa, &rule);) {
-        Syntax syntax = probes->isa == ISA_X86_64 ? instruction_syntax(rule.old_text, SYNTAX_DEFAULT) : SYNTAX_DEFAULT;
+        Syntax syntax =
+            probes->isa == ISA_X86_64 ? instruction_syntax(rule.old_text, SYNTAX_DEFAULT) : SYNTAX_DEFAULT;
         if (span_equal(rule.mnemonics, whole_line))
             probes_add(probes, rule.old_text, syntax, ORIGIN_PRINTED);
     }
