@@ -46,21 +46,30 @@ def test_every_cpu_backend_runs_without_any_gpu(perfdb):
     assert details["vulkan"].startswith("not run: ") and details["cuda"].startswith("not run: ")
 
 
-def test_lavapipe_runs_the_shaders_and_the_validation_layers_say_nothing(perfdb, tmp_path):
+@pytest.fixture
+def lavapipe():
     driver = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json")
     driver = driver if driver.exists() else driver.with_name("lvp_icd.json")
     assert driver.exists(), "lavapipe is missing; run `scripts/install-packages test`"
+    return {**NO_GPUS, "VK_ICD_FILENAMES": str(driver), "VK_DRIVER_FILES": str(driver)}
+
+
+def test_the_validation_layers_say_nothing(perfdb, tmp_path, lavapipe):
     (tmp_path / "vk_layer_settings.txt").write_text(
         "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG\n"
         "khronos_validation.report_flags = error,warn,perf,info\n"
         "khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT\n")
     done = perfdb("measure", *SMALL, env={
-        **NO_GPUS, "VK_ICD_FILENAMES": str(driver), "VK_DRIVER_FILES": str(driver),
+        **lavapipe, "ASAN_OPTIONS": "detect_leaks=0",  # the layer leaks; the next test looks for our own
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LAYER_SETTINGS_PATH": str(tmp_path)})
     said = done.stdout + done.stderr
     assert "Validation Layer Active" in said and "SYNCHRONIZATION_VALIDATION" in said
     assert not [word for word in ("Validation Error", "Warning", "VUID", "SYNC-HAZARD") if word in said], said
+    assert len(pick(perfdb.json("kernels"), backend="vulkan", metric="time")) == len(METHODS)
 
+
+def test_lavapipe_runs_the_shaders_and_is_labelled_as_software(perfdb, lavapipe):
+    perfdb("measure", *SMALL, env=lavapipe)
     rows = perfdb.json("kernels", "--device", "llvmpipe")
     check_backend(rows, "vulkan", 512, METHODS)
     assert all(row["parameters"]["software"] and row["device"].endswith("[software]") for row in rows)
