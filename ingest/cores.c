@@ -129,6 +129,7 @@ static bool find_owner(Isa isa, const Cores *cores, const Cores *owners, Core *c
     const bool has_memory = add_sharers(cores, core, &group) && add_sharers(owners, core, &group);
     const char *const owner = core_model_owner(isa, &group);
     ARRAY_RELEASE(&group);
+    core->owner = owner;
     core->is_borrowed = owner && core_model_is_borrowed(isa, core->name, owner);
     /* A model may be written for several designs. */
     const bool is_another_own =

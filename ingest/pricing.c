@@ -1,5 +1,6 @@
 #include "ingest/pricing.h"
 
+#include "base/text.h"
 #include "ingest/dummies.h"
 #include "llvm/batch.h"
 #include "llvm/mca_output.h"
@@ -16,6 +17,12 @@ typedef struct {
 } Pricing;
 
 enum { FULL_TABLES_FROM_MAJOR = 21 };
+
+/* These crash llvm-mca 22 on every model. A run of its own for each spares a search for it. */
+static bool is_notorious(const Price *price) {
+    const Span opcode = span_of(price->form->form.opcode);
+    return opcode.data[0] == 'P' && text_matches_any(span_of("POP[FG]S?? PUSH[FG]S??"), opcode);
+}
 
 static int compare_by_variant(const void *left, const void *right) {
     const Price *const a = *(Price *const *)left;
@@ -118,13 +125,28 @@ static bool quarantine_form(void *context, size_t item, const char *reason) {
     return !pricing->list->arena.failed;
 }
 
+/* On x86 any core takes any line, so the model's owner serves them all, and its name stands in every
+ * reproducer. */
+static const char *cpu_for(const Catalogue *catalogue, const Core *core) {
+    return catalogue->target.isa == ISA_X86_64 && core->owner ? core->owner : core->name;
+}
+
+static bool run_some(Pricing *pricing, Batch batch, bool wants_notorious, Error *error) {
+    ARRAY_EACH (Price, price, &pricing->list->prices) {
+        if (is_notorious(price) == wants_notorious)
+            pricing->order[batch.count++] = price;
+    }
+    qsort((void *)pricing->order, batch.count, sizeof(Price *), compare_by_variant);
+    return batch_run(pricing->llvm, &batch, error);
+}
+
 static bool ask_mca(void *context, Error *error) {
     enum { LINES_PER_RUN = 5000 };
     Pricing *const pricing = context;
     PriceList *const list = pricing->list;
-    const Target target = {pricing->catalogue->target.isa, .cpu = list->core->name};
+    const Target target = {pricing->catalogue->target.isa, .cpu = cpu_for(pricing->catalogue, list->core)};
     Batch batch = {.call = target_call(&target, TOOL_MCA, &list->arena),
-                   .count = list->prices.count,
+
                    .chunk_size = LINES_PER_RUN,
                    .write = write_regions,
                    .read = read_regions,
@@ -134,13 +156,13 @@ static bool ask_mca(void *context, Error *error) {
         pricing->llvm->major >= FULL_TABLES_FROM_MAJOR ? "--instruction-tables=full" : "--instruction-tables";
     batch.call.arguments[TARGET_ARGUMENT_COUNT + 1] = "--skip-unsupported-instructions=lack-sched";
     batch.call.usual_seconds = 0.5;
-    pricing->order = ARENA_NEW(&list->arena, Price *, batch.count + 1);
+    pricing->order = ARENA_NEW(&list->arena, Price *, list->prices.count + 1);
     if (!arena_check(&list->arena, error))
         return false;
-    for (size_t i = 0; i < batch.count; i++)
-        pricing->order[i] = &list->prices.items[i];
-    qsort((void *)pricing->order, batch.count, sizeof(Price *), compare_by_variant);
-    if (!batch_run(pricing->llvm, &batch, error))
+    if (!run_some(pricing, batch, false, error))
+        return false;
+    batch.chunk_size = 1;
+    if (!run_some(pricing, batch, true, error))
         return false;
     replace_dummy_costs(list);
     return true;
@@ -163,7 +185,7 @@ static void transfer_costs(void *context, Archive *archive) {
 bool pricing_run(const Llvm *llvm, const Catalogue *catalogue, PriceList *list, Error *error) {
     Pricing pricing = {.llvm = llvm, .catalogue = catalogue, .list = list};
     Buffer key = {0};
-    buffer_format(&key, "%s %s ", catalogue->digest.hex, list->core->name);
+    buffer_format(&key, "%s %s ", catalogue->digest.hex, cpu_for(catalogue, list->core));
     ARRAY_EACH (const Price, price, &list->prices) {
         const ptrdiff_t index = price->form - catalogue->forms.items;
         buffer_add(&key, (Span){(const char *)&index, sizeof index});

@@ -11,7 +11,7 @@ typedef struct {
 
 /* Some of one model's forms. The costs' text lives in `arena`. */
 typedef struct {
-    const Core *core;    /* has all these forms; llvm-mca gets it as --mcpu, and no --mattr */
+    const Core *core;    /* has all these forms; it needs no --mattr */
     ARRAY(Price) prices; /* in the catalogue's order */
     Arena arena;
 } PriceList;

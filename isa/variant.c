@@ -51,7 +51,33 @@ static const Operand *shift_of(const Instruction *line) {
 }
 
 static bool is_shifted(const Instruction *line) {
-    return shift_of(line)->shift_amount != 0;
+    const ShiftKind kind = shift_of(line)->shift;
+    return shift_of(line)->shift_amount != 0 || kind == SHIFT_LSR || kind == SHIFT_ASR || kind == SHIFT_ROR;
+}
+
+static bool is_plain_zero(const Instruction *line) {
+    return immediate_is_zero(line) && !is_shifted(line);
+}
+
+static bool extends_byte(const Instruction *line) {
+    return shift_of(line)->shift == SHIFT_UXTB;
+}
+
+/* With sp, a 32-bit extension of a word is written as none. */
+static bool extends_word(const Instruction *line) {
+    const ShiftKind kind = shift_of(line)->shift;
+    return kind == SHIFT_UXTW || kind == SHIFT_NONE || kind == SHIFT_LSL;
+}
+
+static bool writes_its_governor(const Instruction *line) {
+    return first_two_are_same(line) && line->registers[0].file == REGISTER_PREDICATE;
+}
+
+/* Anything but whole vectors, one, two or four of them. */
+static bool has_pattern(const Instruction *line) {
+    const unsigned factor = shift_of(line)->shift == SHIFT_MUL ? shift_of(line)->shift_amount : 1;
+    return (factor != 1 && factor != 2 && factor != 4) ||
+           (line->operand_count > 1 && !text_matches_any(span_of("all ALL #31"), line->operands[1].text));
 }
 
 static bool has_short_shift(const Instruction *line) {
@@ -84,10 +110,16 @@ static const Rule AARCH64_RULES[] = {
     {"zero-idiom", "ORR[WX]rs", is_move_of_zero},
     {"move", "ORR[WX]rs", is_move},
     {"move", "ORRv8i8 ORRv16i8 ORR_ZZZ", is_vector_move},
-    {"zero-idiom", "MOVZ[WX]i MOVID MOVIv*", immediate_is_zero},
+    {"zero-idiom", "MOVZ[WX]i MOVID MOVIv*", is_plain_zero},
     {"zero-idiom", "FMOV[WX][HSD]r", last_register_is_zero},
     {"short-shift", "*[WX]rs", has_short_shift},
     {"shift", "*[WX]rs *[WX]rx *Xrx64 *ro[WX]", is_shifted},
+    {"uxtb", "*[WX]rx", extends_byte},
+    {"uxtw", "*[WX]rx", extends_word},
+    {"same-predicate",
+     "*_PPzZ* AND*_PPzPP BIC*_PPzPP EOR*_PPzPP NAND*_PPzPP NOR*_PPzPP OR[NR]*_PPzPP BRK*_PP* RDFFR*_PPz",
+     writes_its_governor},
+    {"pattern", "PTRUE_[BHSD] PTRUES_? INC?_XPiI DEC?_XPiI", has_pattern},
     {"multiply", "MADD[WX]rrr MSUB[WX]rrr [SU]MADDLrrr [SU]MSUBLrrr", has_no_addend},
     {"rotate", "EXTR[WX]rri", is_rotation},
     {NULL, NULL, NULL},
@@ -128,8 +160,9 @@ static const Rule X86_RULES[] = {
     {"rep", "MOVS[BWLQ] STOS[BWLQ] LODS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] INS[BWL] OUTS[BWL]", is_repeated},
     {"zero-idiom",
      "XOR32rr XOR64rr SUB32rr SUB64rr *XORP[SD]*rr *ANDNP[SD]*rr *PXOR*rr *PANDN*rr *PSUB*rr *PCMPGT[BWDQ]rr "
-     "VPCMPGT[BWDQ]Yrr",
+     "VPCMPGT[BWDQ][YZ]*rr CMP8rr CMP16rr CMP32rr CMP64rr",
      sources_are_same},
+    {"carry-only", "ADC??ri8", immediate_is_zero},
     {"two-flags", "CMOV??r[rm] SETCC[rm]", tests_carry_and_zero},
     {"complex-address", "LEA*r", has_complex_address},
     {NULL, NULL, NULL},

@@ -2,7 +2,7 @@
 #include "llvm/mc_output.h"
 
 /* Invalid in 64-bit mode. It fills an instruction's immediates, and then ends its block. */
-static const uint8_t X86_FILLER = 0x06;
+static const char X86_FILLER[] = "\n6";
 enum { X86_FILLER_COUNT = 9 };
 
 /* Every input ends in an instruction that shows that the tool got there, and that no sweep meets. */
@@ -38,8 +38,9 @@ static void add_item(const Disassembly *disassembly, size_t item, Buffer *input)
         const Encoding *const encoding = &disassembly->encodings[item];
         for (size_t i = 0; i < encoding->size; i++)
             add_byte(encoding->bytes[i], input);
+        /* llvm-mc spends a system call on each column before the byte that it warns of. */
         for (size_t i = 0; disassembly->isa == ISA_X86_64 && i < X86_FILLER_COUNT; i++)
-            add_byte(X86_FILLER, input);
+            buffer_add_text(input, X86_FILLER);
     }
     buffer_add_char(input, ']');
 }
@@ -90,6 +91,9 @@ static bool quarantine_bytes(void *context, size_t item, const char *reason) {
     const Disassembly *const disassembly = context;
     Buffer bytes = {0};
     add_item(disassembly, item, &bytes);
+    buffer_truncate(&bytes,
+                    span_find(buffer_span(&bytes), disassembly->isa == ISA_X86_64 ? X86_FILLER : "]"));
+    buffer_add_char(&bytes, ']');
     const bool kept = !bytes.failed && disassembly->decoder->quarantine(disassembly->decoder->context,
                                                                         buffer_span(&bytes), reason);
     buffer_release(&bytes);

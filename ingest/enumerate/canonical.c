@@ -87,17 +87,12 @@ static const char *variant_of_result(Isa isa, const char *text, const Assembled 
                : NULL;
 }
 
-/* LLVM's own spelling, unless that drops what selects the opcode: a prefix in braces, or RISC-V's "c.". */
-static const char *spelling_to_keep(const char *text, const Assembled *result) {
-    return text[0] == '{' || span_starts(span_of(text), "c.") ? text : result->line;
-}
-
 static void judge(Chooser *chooser, Choice *choice, const char *text, const Assembled *result) {
     Catalogue *const catalogue = chooser->enumeration->catalogue;
     Arena *const arena = &catalogue->arena;
     const char *const variant = variant_of_result(catalogue->target.isa, text, result);
     if (variant && compare_forms(result->opcode, variant, choice->samples) == 0) {
-        choice->form.form.assembly = arena_copy_text(arena, spelling_to_keep(text, result));
+        choice->form.form.assembly = arena_copy_text(arena, text);
         choice->form.encoding = result->encoding;
     } else if (result->crash) {
         choice->form.form.assembly = arena_copy_text(arena, text);

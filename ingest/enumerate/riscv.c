@@ -148,6 +148,8 @@ static bool add_forms(const CatalogueForm *base, Catalogue *catalogue) {
 /* PseudoVFADD_VFPR32_M2_E32_MASK is VFADD_VF at e32,m2,masked. A load's or store's first group is not LMUL.
  */
 static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **variant_token) {
+    if (span_ends(name, "_INX")) /* the same bytes, with floats in the general registers */
+        buffer_add(opcode, span_before(name, span_find(name, "_INX")));
     if (!span_consume(&name, "Pseudo") || !text_matches_any(span_of("V* SF_V* NDS_V* TH_V* SMT_V*"), name))
         return;
     const bool groups_follow_width = text_matches_any(span_of("V[LS]E* V[LS]SE* V[LS]SSEG*"), name);
