@@ -1,0 +1,224 @@
+"""`query`: terms, cores, filters, and the best row among several sources."""
+
+import pytest
+from rows import add_source, contract
+
+N1 = ("--core", "neoverse-n1")
+X280 = ("--core", "sifive-x280")
+
+
+def opcodes(rows):
+    return {row["opcode"] for row in rows}
+
+
+def line_with(text, *words):
+    lines = [line for line in text.splitlines() if all(word in line for word in words)]
+    assert len(lines) == 1, text
+    return lines[0]
+
+
+@pytest.fixture
+def measured(built_copy):
+    """FADDv4f32 and FMULv4f32 on apple-m1, from three more sources."""
+    add_source(built_copy, "paper", 100, [
+        ("apple-m1", "FADDv4f32", "", {"rthroughput": 0.25}),
+        ("apple-m1", "FMULv4f32", "", {"latency": 4, "rthroughput": 0.25})],
+        credit="Its authors", license="MIT", citation="A paper", checksum="sha256:00ff")
+    add_source(built_copy, "broken", 50, [
+        ("apple-m1", "FMULv4f32", "", {"status": "suspect", "reason": "chained", "rthroughput": 4})])
+    add_source(built_copy, "older", 120, [("apple-m1", "FMULv4f32", "", {"latency": 4, "rthroughput": 0.26})])
+    return built_copy
+
+
+def test_the_main_job(built):
+    text = built("query", "FADDv4f32", *N1).stdout
+    assert line_with(text, "FADDv4f32").split()[-7:] == "2 0.5 1 0.50*V0 0.50*V1 modeled llvm-mca".split()
+    assert "modeled by llvm-mca 22." in text and "BORROWED" not in text
+
+
+@pytest.mark.parametrize("opcode", ["FADDv4f32", "VFDIV_VV", "XOR32rr", "CASB", "VADDPSZrr", "CPUID"])
+def test_json_is_the_view(measured, opcode):
+    expected = measured.sql("SELECT * FROM timings WHERE opcode = ?", opcode)
+    assert expected and contract(measured.json("query", opcode)) == contract(expected)
+
+
+@pytest.mark.parametrize("core, term, present, absent", [
+    ("neoverse-n1", "faddV4F32", "FADDv4f32", "FADDv2f64"),
+    ("neoverse-n1", "FADD", "FADDv2f64", "FADDPv4f32"),
+    ("neoverse-n1", "fadd*4f3?", "FADDPv4f32", "FADDv2f64"),
+    ("neoverse-n1", "cmp", "SUBSXrs", "SUBXrs"),
+    ("neoverse-n1", "fadd.4s v0, v1, v2", "FADDv4f32", "FADDv2f32"),
+    ("neoverse-n1", "c: fadd s1, s2, s3", "FADDSrr", "FADDDrr"),
+    ("znver3", "add", "ADD64rr", "ADC64rr"),
+    ("znver3", "cqo", "CQO", "CDQ"),
+    ("znver3", "VFNMADD213SDr", "VFNMADD213SDr_Int", "VFNMADD213SDm_Int"),
+    ("znver3", "vaddps ymm0, ymm1, ymm2", "VADDPSYrr", "VADDPSrr"),
+    ("znver3", "1139: 75 f5   jne 1130 <f+0x10>", "JCC_1", "JMP_1"),
+])
+def test_kinds_of_term(built, core, term, present, absent):
+    found = opcodes(built.json("query", term, "--core", core))
+    assert present in found and absent not in found
+
+
+def test_an_exact_opcode_wins_over_a_mnemonic(built):
+    assert {(row["isa"], row["opcode"]) for row in built.json("query", "RET")} == {("aarch64", "RET")}
+    assert {row["isa"] for row in built.json("query", "ret")} == {"aarch64", "riscv64", "x86_64"}
+
+
+def test_a_pseudo_stands_for_its_own_grouping(built):
+    rows = built.json("query", "PseudoVADD_VV_M2", *X280)
+    assert opcodes(rows) == {"VADD_VV"} and all("m2" in row["variant"].split(",") for row in rows)
+
+
+def test_vector_types(built):
+    line = "vadd.vv v1, v2, v3"
+    for terms in ([line, "--vtype", "e32,m1"], ["vsetvli t0, a0, e32, m1, ta, ma", line]):
+        rows = [row for row in built.json("query", *terms, *X280, "--source", "llvm-mca") if row["term"] == line]
+        assert [(row["variant"], row["rthroughput"]) for row in rows] == [("e32,m1", 2)]
+    unknown = built("query", line, *X280)
+    assert "--vtype" in unknown.stderr and unknown.stdout.index("e8,mf8") < unknown.stdout.index("e16,m1")
+    by_opcode = built.json("query", "VADD_VV", "--vtype", "e8,m1", *X280)
+    assert {tuple(row["variant"].split(",")[:2]) for row in by_opcode} == {("e8", "m1")}
+    assert "e33" in built("query", line, "--vtype", "e33,m1", status=2).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_terms_from_standard_input(built, encoding):
+    text = "FMULv4f32\r\n\r\n  fadd v0.4s, v1.4s, v2.4s\r\n".encode(encoding).decode(errors="surrogateescape")
+    rows = built.json("query", "-", "ADDXri", "--best", *N1, stdin=text)
+    assert [row["opcode"] for row in rows if not row["variant"]] == ["FMULv4f32", "FADDv4f32", "ADDXri"]
+
+
+def test_a_miss_leaves_the_output_whole(built):
+    assert opcodes(built.json("query", "nosuch", "FADDv4f32", *N1, status=1)) == {"FADDv4f32"}
+    assert built.json("query", "nosuch", status=1) == []
+
+
+@pytest.mark.parametrize("term, said", [
+    ("FADDv4f23", "the nearest: FADDv4f32"),
+    ("VADDPSYrr", "belongs to x86_64"),
+    ("vaddps %ymm0, %ymm1, %ymm2", "belongs to x86_64"),
+    ("fadd x0, x1, x2", "`fadd x0, x1, x2` on aarch64: "),
+    ("'; DROP TABLE forms; --", "nothing matches"),
+    ("\x1b[2J", "\\x1b[2J"),
+    ("", "nothing matches"),
+])
+def test_a_miss_is_explained(built, term, said):
+    assert said in built("query", *N1, "--", term, status=1).stderr
+
+
+def test_an_omitted_opcode_is_explained(built):
+    [omission] = built.sql("SELECT reason, names ->> 0 AS name FROM omissions WHERE isa = 'aarch64'"
+                           " AND name GLOB 'G_*' LIMIT 1")
+    assert omission["reason"] in built("query", omission["name"], *N1, status=1).stderr
+
+
+@pytest.mark.parametrize("name", ["graviton2", "Neoverse N1", "NEOVERSE_N1", "arm64/n1"])
+def test_names_of_a_core(built, name):
+    assert {row["core"] for row in built.json("query", "FADDv4f32", "--core", name)} == {"neoverse-n1"}
+
+
+@pytest.mark.parametrize("arguments, said", [
+    (["fadd", "--core", "neoverse-m1"], "neoverse-n1"),
+    (["fadd", "--core", "x86_64/n1"], "is a core of aarch64"),
+    (["fadd", "--source", "nobody"], "llvm-mca"),
+    (["fadd", "--status", "fine"], "unmodeled"),
+    (["fadd", "--kind", "guessed"], "measured"),
+    (["fadd", "--latency", "6..2"], "2..6"),
+    (["fadd", "--latency", "nan"], "2..6"),
+    (["fadd", "--sort", "speed"], "rthroughput"),
+    (["fadd", "--reverse"], "--sort"),
+    (["-"], "empty"),
+    ([], "needs a term"),
+])
+def test_bad_usage(built, arguments, said):
+    assert said in built("query", *arguments, status=2).stderr
+
+
+def test_bad_standard_input(built):
+    assert "longer than" in built("query", "-", stdin="a" * 100_000, status=2).stderr
+    assert "binary" in built("query", "-", stdin="\x7fELF\0\0\0", status=2).stderr
+
+
+def test_a_borrowed_model_is_in_plain_sight(built):
+    text = built("query", "FADDv4f32", "--core", "m1", "--source", "modeled").stdout
+    assert "BORROWED" in line_with(text, "FADDv4f32") and "BORROWED" in line_with(text, "Apple A7")
+
+
+def test_every_core_appears_once_when_grouped(built):
+    text = built("query", "VADDPSZrr", "--best").stdout
+    words = text.replace(",", " ").split()
+    for row in built.sql("SELECT DISTINCT core FROM timings WHERE opcode = 'VADDPSZrr'"):
+        assert words.count(row["core"]) == 1 or f"model of {row['core']} " in text
+
+
+def test_what_a_chain_sees_stands_beside_the_latency(built):
+    text = built("query", "FMLAv4f32", "--core", "v2", "--source", "modeled").stdout
+    assert "4 (bypass 2" in line_with(text, "FMLAv4f32")
+
+
+@pytest.mark.parametrize("latency, paths, shown", [
+    (3, '[{"from": 1, "to": 0, "min": 1, "max": 1}]', "3 (chain 1)"),
+    (3, '[{"from": 1, "to": 0, "min": 3, "max": 3}, {"from": "flags", "to": 0, "min": 1, "max": 1}]',
+     "3 (chain 1 via flags)"),
+    (9, '[{"from": null, "to": null, "min": 1, "max": 1}, {"from": null, "to": null, "min": null, "max": 9}]',
+     "<=9 (least 1)"),
+])
+def test_paths_in_a_table(built_copy, latency, paths, shown):
+    add_source(built_copy, "paper", 1, [
+        ("neoverse-n1", "FADDv4f32", "", {"latency": latency, "latency_paths": paths})])
+    assert shown in built_copy("query", "FADDv4f32", *N1).stdout
+
+
+def test_filters_agree_with_sql(built):
+    for arguments, condition in [
+        (["--latency", "5..9"], "latency BETWEEN 5 AND 9"),
+        (["--latency", "30..", "--kind", "modeled"], "latency >= 30 AND kind = 'modeled'"),
+        (["--rthroughput", "2"], "round(rthroughput, 2) = 2"),
+        (["--status", "unmodeled,placeholder"], "status IN ('unmodeled', 'placeholder')"),
+        (["--port", "m", "--port", "B"], "(ports ->> 'M' OR ports ->> 'B')"),
+        (["--variant", "*SHIFT*"], "variant LIKE '%shift%'"),
+    ]:
+        expected = built.sql(f"SELECT * FROM timings WHERE core = 'neoverse-n1' AND {condition}")
+        assert expected and contract(built.json("query", *N1, *arguments)) == contract(expected), arguments
+    assert "filters" in built("query", "FADDv4f32", "--latency", "500", status=1).stderr
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_sorting_puts_gaps_last(built, reverse):
+    rows = built.json("query", "fdiv", "fadd", *N1, "--sort", "latency", *["--reverse"] * reverse)
+    known = [row["latency"] for row in rows if row["latency"] is not None]
+    assert len(set(known)) > 2 and len(known) < len(rows)
+    assert [row["latency"] for row in rows[:len(known)]] == sorted(known, reverse=reverse)
+
+
+def ours(rows):
+    return [row for row in rows if row["source"] in ("paper", "older", "broken", "llvm-mca")]
+
+
+def test_the_best_row_comes_first(measured):
+    rows = ours(measured.json("query", "FMULv4f32", "--core", "m1"))
+    assert [(row["source"], row["best"], row["disagrees"]) for row in rows] == [
+        ("paper", True, False), ("older", False, False), ("llvm-mca", False, True), ("broken", False, False)]
+    assert [row["source"] for row in measured.json("query", "FMULv4f32", "--core", "m1", "--best")] == ["paper"]
+    text = measured("query", "FMULv4f32", "--core", "m1").stdout
+    assert "!" in line_with(text, "FMULv4f32", "llvm-mca") and "!" not in line_with(text, "FMULv4f32", "older")
+    assert "suspect: chained" in line_with(text, "FMULv4f32", "broken")
+
+
+def test_a_figure_from_the_next_row_is_marked(built_copy):
+    add_source(built_copy, "paper", 1, [("neoverse-v2", "FADDHrr", "", {"rthroughput": 0.25})])
+    text = built_copy("query", "FADDHrr", "--core", "v2", "--best").stdout
+    assert "2 [" in line_with(text, "FADDHrr", "paper")
+    assert built_copy.json("query", "FADDHrr", "--core", "v2", "--best")[0]["latency"] is None
+
+
+def test_one_source_and_its_credit(measured):
+    [row] = measured.json("query", "FMULv4f32", "--source", "PAPER", "--credit")
+    facts = {"credit": "Its authors", "license": "MIT", "citation": "A paper", "checksum": "sha256:00ff"}
+    assert facts.items() <= row.items()
+    for command in (["query", "FMULv4f32"], ["sources"]):
+        text = measured(*command, "--credit").stdout
+        assert all(fact in text for fact in facts.values())
+    [row] = measured.json("query", "FMULv4f32", "--source", "older", "--best")
+    assert row["rthroughput"] == 0.26 and not row["best"]

@@ -1,0 +1,117 @@
+/* The public header, on a small database of measured rows. */
+#include "unit.h"
+
+#include "base/csv.h"
+#include "include/perfdb.h"
+#include "store/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char path[] = "/tmp/perfdb-library-XXXXXX";
+
+static bool save(Store *store, const char *name, int rank, const ResultRow *row, Error *error) {
+    const Source source = {.id = name, .name = name, .kind = row->model ? KIND_MODELED : KIND_MEASURED, .rank = rank};
+    return store_save_results(store, &(SourceRows){.source = &source, .rows = row, .row_count = 1}, error);
+}
+
+static int make_database(void **state) {
+    (void)state;
+    const Form add = {ISA_AARCH64, "FADDv4f32", "", "fadd v0.4s, v1.4s, v2.4s"};
+    ResultRow measured = {.core = "apple-m1", .form = add, .cost = cost_unknown()};
+    ResultRow modeled = measured;
+    ResultRow other = measured;
+    measured.cost.rthroughput = 0.25;
+    modeled.cost.latency = 5;
+    modeled.cost.rthroughput = 0.5;
+    modeled.model = "cyclone";
+    modeled.borrowed = true;
+    other.form = (Form){ISA_AARCH64, "FADDv2f64", "", "fadd v0.2d, v1.2d, v2.2d"};
+    other.cost.latency = 3;
+    Error error = {0};
+    const int descriptor = mkstemp(path);
+    Store *const store = descriptor >= 0 && close(descriptor) == 0 ? store_begin(path, NULL, &error) : NULL;
+    const bool made = store && save(store, "paper", RANK_IMPORTED, &measured, &error) &&
+                      save(store, "model", RANK_MODELED, &modeled, &error) &&
+                      save(store, "other", RANK_IMPORTED, &other, &error) && store_commit(store, &error);
+    store_close(store);
+    return made ? 0 : -1;
+}
+
+static int remove_database(void **state) {
+    (void)state;
+    return unlink(path);
+}
+
+TEST(a_lookup_merges_the_sources_and_names_each) {
+    perfdb *db = NULL;
+    const perfdb_core *core = NULL;
+    const perfdb_row *row = NULL;
+    assert_int_equal(perfdb_open(path, &db), PERFDB_OK);
+    assert_int_equal(perfdb_find_core(db, "M1", &core), PERFDB_OK);
+    assert_ptr_equal(perfdb_core_at(db, 0), core);
+    assert_null(perfdb_core_at(db, 1));
+    assert_string_equal(perfdb_core_name(core), "apple-m1");
+    assert_string_equal(perfdb_core_isa(core), "aarch64");
+
+    assert_int_equal(perfdb_lookup(db, core, "FADDv4f32", &row), PERFDB_OK);
+    assert_true(row->latency == 5 && row->rthroughput == 0.25 && isnan(row->uops) && row->borrowed && !row->next);
+    assert_string_equal(row->latency_source, "model");
+    assert_string_equal(row->rthroughput_source, "paper");
+    assert_string_equal(row->model, "cyclone");
+    assert_null(row->uops_source);
+
+    assert_int_equal(perfdb_lookup(db, core, "fadd", &row), PERFDB_OK);
+    assert_true(row->latency == 3 && !row->borrowed && row->next && !row->next->next);
+
+    assert_int_equal(perfdb_set_source(db, "modeled"), PERFDB_OK);
+    assert_int_equal(perfdb_lookup(db, core, "FADDv4f32", &row), PERFDB_OK);
+    assert_true(row->rthroughput == 0.5);
+    assert_int_equal(perfdb_lookup(db, core, "FADDv2f64", &row), PERFDB_NO_MATCH);
+    assert_int_equal(perfdb_set_source(db, "nobody"), PERFDB_BAD_INPUT);
+    assert_int_equal(perfdb_lookup(db, core, "FADDv2f64", &row), PERFDB_OK);
+    perfdb_close(db);
+}
+
+TEST(failures_name_their_cause) {
+    perfdb *db = NULL;
+    const perfdb_core *core = NULL;
+    const perfdb_row *row = NULL;
+    assert_int_equal(perfdb_open("/nonexistent/perfdb.db", &db), PERFDB_ENVIRONMENT);
+    assert_int_equal(perfdb_find_core(db, "m1", &core), PERFDB_ENVIRONMENT);
+    assert_int_equal(perfdb_lookup(db, core, "fadd", &row), PERFDB_ENVIRONMENT);
+    assert_non_null(strstr(perfdb_message(db), "no database"));
+    perfdb_close(db);
+
+    assert_int_equal(perfdb_open(path, &db), PERFDB_OK);
+    assert_int_equal(perfdb_find_core(db, "aple-m1", &core), PERFDB_BAD_INPUT);
+    assert_non_null(strstr(perfdb_message(db), "apple-m1"));
+    assert_int_equal(perfdb_lookup(db, core, "fadd", &row), PERFDB_BAD_INPUT);
+    assert_int_equal(perfdb_lookup(db, perfdb_core_at(db, 0), "fadd s0, s1, s2", &row), PERFDB_NO_MATCH);
+    assert_non_null(strstr(perfdb_message(db), "perfdb build"));
+    assert_null(row);
+    assert_int_equal(perfdb_set_vtype(db, "e32"), PERFDB_BAD_INPUT);
+    perfdb_close(db);
+    perfdb_close(NULL);
+}
+
+TEST(guarded_csv_fields_read_back) {
+    static const char *const texts[] = {"=1", "'=1", "''-x", "'", "'tis", "@", "plain", ""};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        Buffer field = {0};
+        csv_add_text(&field, span_of(texts[i]));
+        assert_false(field.size > 0 && strchr("=+-@", field.data[0]));
+        assert_true(span_is(csv_unguard(buffer_span(&field)), texts[i]));
+        buffer_release(&field);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_lookup_merges_the_sources_and_names_each),
+        cmocka_unit_test(failures_name_their_cause),
+        cmocka_unit_test(guarded_csv_fields_read_back),
+    };
+    return cmocka_run_group_tests(tests, make_database, remove_database);
+}
