@@ -27,3 +27,8 @@ if(OpenMP_C_FOUND)
   target_compile_options(dispatch_openmp PRIVATE ${PERFDB_WARNINGS})
   target_link_libraries(dispatch_openmp PRIVATE perfdb_measure OpenMP::OpenMP_C)
 endif()
+
+# bench/query.py times the library with it.
+add_executable(bench_lookup ../bench/lookup.c)
+target_compile_options(bench_lookup PRIVATE ${PERFDB_WARNINGS})
+target_link_libraries(bench_lookup PRIVATE libperfdb)

@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Query speed on a full database, against the sqlite3 shell. Configure with PERFDB_TESTS=ON."""
+
+import argparse
+import itertools
+import os
+import random
+import sqlite3
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from targets import PROGRAM, ROOT, Target, report
+
+TERM_COUNT = 10_000
+FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, source_id, model,"
+          " borrowed, latency, latency_paths, rthroughput, spread, uops, ports, memory, best")
+Command = list[str | Path]
+
+
+def seconds(command: Command, terms: bytes = b"") -> float:
+    start = time.perf_counter()
+    subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def against_shell(database: Path, opcode: str, core: str | None, form: str, rounds: int) -> Target:
+    """The two take turns, so that a change in the machine's load meets both."""
+    ours: Command = [PROGRAM, "query", "--db", database, "--format", form, opcode]
+    statement = f"SELECT {FIELDS} FROM timings WHERE opcode = '{opcode}'"
+    if core:
+        ours += ["--core", core]
+        statement += f" AND core = '{core}'"
+    shell: Command = ["sqlite3", "-init", os.devnull, "-readonly", f"-{form}", database, statement]
+    pairs = [(seconds(ours), seconds(shell)) for _ in range(rounds)]
+    our_time, shell_time = (statistics.median(column) * 1000 for column in zip(*pairs))
+    what = f"{opcode} on {core or 'every core'}, {form}: {our_time:.1f} ms against {shell_time:.1f}"
+    return Target(what, our_time / shell_time, "x shell", at_most=1.5)
+
+
+def draw_terms(database: Path, core: str, column: str) -> bytes:
+    """All the core's opcodes or lines, shuffled, and repeated where it has too few."""
+    with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
+        terms = [term for term, in connection.execute(
+            f"SELECT DISTINCT {column} FROM timings WHERE core = ? AND source = 'llvm-mca' AND status = 'ok'"
+            " ORDER BY 1", (core,))]
+    random.Random(1).shuffle(terms)
+    return "".join(f"{term}\n" for term in itertools.islice(itertools.cycle(terms), TERM_COUNT)).encode()
+
+
+def many_terms(database: Path, core: str) -> list[Target]:
+    targets = []
+    for column, kind in (("opcode", "opcodes"), ("asm", "lines")):
+        terms = draw_terms(database, core, column)
+        for form in ("table", "json"):
+            command: Command = [PROGRAM, "query", "--db", database, "--core", core, "--format", form, "-"]
+            median = statistics.median(seconds(command, terms) for _ in range(5))
+            targets.append(Target(f"{TERM_COUNT:,} {kind} on {core}, {form}", median, "s", at_most=0.2))
+        timed = subprocess.check_output([PROGRAM.parent / "tests" / "bench_lookup", database, core], input=terms)
+        first, later = map(float, timed.split())
+        targets.append(Target(f"library, {kind} on {core}, first pass", first, "µs"))
+        targets.append(Target(f"library, {kind} on {core}, later", later, "µs", at_most=20))
+    return targets
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--db", type=Path, default=ROOT / "dist" / "perfdb.db")
+    parser.add_argument("--rounds", type=int, default=41)
+    arguments = parser.parse_args()
+    database = arguments.db.resolve()
+    targets = [against_shell(database, opcode, core, form, arguments.rounds)
+               for opcode, core in (("FADDv4f32", "neoverse-n1"), ("FADDv4f32", None), ("VADDPSYrr", None))
+               for form in ("table", "json")]
+    for core in ("neoverse-n1", "znver4"):
+        targets += many_terms(database, core)
+    return report(targets)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
