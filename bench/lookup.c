@@ -36,7 +36,8 @@ int main(int count, char **arguments) {
     }
     perfdb *db = NULL;
     const perfdb_core *core = NULL;
-    const bool is_open = perfdb_open(arguments[1], &db) == PERFDB_OK && perfdb_find_core(db, arguments[2], &core) == PERFDB_OK;
+    const bool is_open =
+        perfdb_open(arguments[1], &db) == PERFDB_OK && perfdb_find_core(db, arguments[2], &core) == PERFDB_OK;
     const double first = is_open ? time_pass(db, core, buffer_span(&terms)) : (double)NAN;
     double fastest = INFINITY;
     for (int pass = 1; pass < PASSES && !isnan(first); pass++)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from targets import PROGRAM, ROOT, Target, report
 
+LIBRARY_TIMER = PROGRAM.parent / "tests" / "bench_lookup"
 TERM_COUNT = 10_000
 FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, source_id, model,"
           " borrowed, latency, latency_paths, rthroughput, spread, uops, ports, memory, best")
@@ -59,7 +60,7 @@ def many_terms(database: Path, core: str) -> list[Target]:
             command: Command = [PROGRAM, "query", "--db", database, "--core", core, "--format", form, "-"]
             median = statistics.median(seconds(command, terms) for _ in range(5))
             targets.append(Target(f"{TERM_COUNT:,} {kind} on {core}, {form}", median, "s", at_most=0.2))
-        timed = subprocess.check_output([PROGRAM.parent / "tests" / "bench_lookup", database, core], input=terms)
+        timed = subprocess.check_output([LIBRARY_TIMER, database, core], input=terms)
         first, later = map(float, timed.split())
         targets.append(Target(f"library, {kind} on {core}, first pass", first, "µs"))
         targets.append(Target(f"library, {kind} on {core}, later", later, "µs", at_most=20))

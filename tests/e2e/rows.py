@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from operator import itemgetter
 
 CONTRACT = ("core isa opcode variant asm status reason kind source source_version source_id model borrowed "
             "latency latency_paths rthroughput spread uops ports memory best").split()
@@ -43,4 +44,4 @@ def contract(rows):
         is_json = name in ("latency_paths", "ports") and isinstance(row[name], str)
         return json.loads(row[name]) if is_json else row[name]
     rows = [{name: field(row, name) for name in CONTRACT} for row in rows]
-    return sorted(rows, key=lambda row: (row["isa"], row["core"], row["opcode"], row["variant"], row["source_id"]))
+    return sorted(rows, key=itemgetter("isa", "core", "opcode", "variant", "source_id"))

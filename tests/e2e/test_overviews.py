@@ -27,7 +27,8 @@ def test_compare_changed_keeps_exactly_what_differs(built):
     rows = built.json("compare", *PAIR, "B*", "ADD*")
     changed = built.json("compare", *PAIR, "B*", "ADD*", "--changed")
     assert 0 < len(changed) < len(rows) and changed == [row for row in rows if row["changed"]]
-    assert all(left["changed"] == (figures(left) != figures(right)) for left, right in zip(rows[::2], rows[1::2]))
+    for left, right in zip(rows[::2], rows[1::2]):
+        assert left["changed"] == (figures(left) != figures(right))
 
 
 def test_compare_says_when_cores_share_a_model(built_copy):
@@ -70,8 +71,9 @@ def test_cores_without_a_database(perfdb):
 def test_cores_and_sources_count_the_rows_of_the_view(built_copy):
     add_source(built_copy, "paper", 1, [("apple-m1", "FADDv4f32", "", {"latency": 3})])
     [core] = built_copy.json("cores", "m1")
-    counts = built_copy.sql("SELECT sum(kind = 'modeled') AS modeled_rows, sum(kind = 'measured') AS measured_rows"
-                            " FROM timings WHERE core = 'apple-m1' AND status <> 'unsupported'")[0]
+    counts = built_copy.sql(
+        "SELECT sum(kind = 'modeled') AS modeled_rows, sum(kind = 'measured') AS measured_rows"
+        " FROM timings WHERE core = 'apple-m1' AND status <> 'unsupported'")[0]
     assert counts.items() <= core.items() and "paper" in core["sources"]
     assert (core["model"], core["borrowed"], core["in_database"]) == ("cyclone", True, True)
     assert "BORROWED from cyclone (Apple A7)" in built_copy("cores", "m1").stdout
@@ -104,7 +106,7 @@ def test_coverage_of_every_core_gives_the_counts(built):
     [line] = [line for line in lines if line.startswith("znver3 ") and "llvm-mca" in line]
     expected = built.sql("SELECT count(*) AS n FROM timings WHERE core = 'znver3' AND source = 'llvm-mca'"
                          " GROUP BY status")
-    assert sorted(int(word) for word in line.split() if word.isdigit()) == sorted(row["n"] for row in expected)
+    assert sorted(map(int, filter(str.isdigit, line.split()))) == sorted(row["n"] for row in expected)
 
 
 def test_diff_finds_each_kind_of_change(built, built_copy):
@@ -145,7 +147,8 @@ def test_export_is_the_view(built_copy, tmp_path):
     output = tmp_path / "best.csv"
     assert built_copy("export", "--core", "m1", "--best", "--output", output).stdout == ""
     with open(output, newline="") as file:
-        written = {(row["opcode"], row["variant"]): float(row["latency"] or -1) for row in csv.DictReader(file)}
+        written = {(row["opcode"], row["variant"]): float(row["latency"] or -1)
+                   for row in csv.DictReader(file)}
     assert written == {(row["opcode"], row["variant"]): -1 if row["latency"] is None else row["latency"]
                        for row in expected if row["best"]}
 

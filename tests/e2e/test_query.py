@@ -73,8 +73,8 @@ def test_a_pseudo_stands_for_its_own_grouping(built):
 def test_vector_types(built):
     line = "vadd.vv v1, v2, v3"
     for terms in ([line, "--vtype", "e32,m1"], ["vsetvli t0, a0, e32, m1, ta, ma", line]):
-        rows = [row for row in built.json("query", *terms, *X280, "--source", "llvm-mca") if row["term"] == line]
-        assert [(row["variant"], row["rthroughput"]) for row in rows] == [("e32,m1", 2)]
+        rows = built.json("query", *terms, *X280, "--source", "llvm-mca")
+        assert [(row["variant"], row["rthroughput"]) for row in rows if row["term"] == line] == [("e32,m1", 2)]
     unknown = built("query", line, *X280)
     assert "--vtype" in unknown.stderr and unknown.stdout.index("e8,mf8") < unknown.stdout.index("e16,m1")
     by_opcode = built.json("query", "VADD_VV", "--vtype", "e8,m1", *X280)
@@ -200,9 +200,10 @@ def test_the_best_row_comes_first(measured):
     rows = ours(measured.json("query", "FMULv4f32", "--core", "m1"))
     assert [(row["source"], row["best"], row["disagrees"]) for row in rows] == [
         ("paper", True, False), ("older", False, False), ("llvm-mca", False, True), ("broken", False, False)]
-    assert [row["source"] for row in measured.json("query", "FMULv4f32", "--core", "m1", "--best")] == ["paper"]
+    assert measured.json("query", "FMULv4f32", "--core", "m1", "--best") == rows[:1]
     text = measured("query", "FMULv4f32", "--core", "m1").stdout
-    assert "!" in line_with(text, "FMULv4f32", "llvm-mca") and "!" not in line_with(text, "FMULv4f32", "older")
+    assert "!" in line_with(text, "FMULv4f32", "llvm-mca")
+    assert "!" not in line_with(text, "FMULv4f32", "older")
     assert "suspect: chained" in line_with(text, "FMULv4f32", "broken")
 
 

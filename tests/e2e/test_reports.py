@@ -16,15 +16,15 @@ from rows import add_source, write
 
 READERS = [["query", "FADDv4f32"], ["compare", "--core", "n1", "--core", "v2", "FADDv4f32"], ["sources"],
            ["coverage", "--core", "n1"], ["cores", "--built"], ["export", "--core", "n1"]]
-AWKWARD = ['=cmd|"/c calc"!A1', "+1", "-1", "@x", "\tx", " =1", "'=1", "a,b;c\nd", "\x1b]0;title\x07\x9b", "it's"]
+AWKWARD = ['=cmd|"/c calc"!A1', "+1", "-1", "@x", "\tx", " =1", "'=1", "a,b;c\nd",
+           "\x1b]0;title\x07\x9b", "it's"]
 
 
 def on_terminal(perfdb, *arguments, columns=80, env=None):
     leader, follower = pty.openpty()
     fcntl.ioctl(follower, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
-    environment = {name: value for name, value in perfdb.environment.items() if name not in ("COLUMNS", "NO_COLOR")}
-    with subprocess.Popen(perfdb.command(*arguments), stdout=follower,
-                          env={**environment, "TERM": "xterm", **(env or {})}) as child:
+    environment = {**perfdb.environment, "COLUMNS": "", "NO_COLOR": "", "TERM": "xterm", **(env or {})}
+    with subprocess.Popen(perfdb.command(*arguments), stdout=follower, env=environment) as child:
         os.close(follower)
         output = b""
         try:
@@ -40,13 +40,15 @@ def on_terminal(perfdb, *arguments, columns=80, env=None):
 @pytest.fixture
 def awkward(built_copy):
     for place, text in enumerate(AWKWARD):
-        add_source(built_copy, f"file{place}", 1, [("neoverse-n1", "FADDv4f32", "", {"latency": 2, "note": text})])
+        add_source(built_copy, f"file{place}", 1, [
+            ("neoverse-n1", "FADDv4f32", "", {"latency": 2, "note": text})])
     return built_copy
 
 
 @pytest.mark.parametrize("arguments", [
-    ["query", "fmla", "--core", "m1"], ["query", "FMLAv4f32", "VFMADD231PSYm"], ["query", "VFDIV_VV", "--core", "x280"],
-    ["compare", "--core", "n1", "--core", "m1", "fadd"], ["cores"], ["sources"], ["coverage", "--core", "znver3"]])
+    ["query", "fmla", "--core", "m1"], ["query", "FMLAv4f32", "VFMADD231PSYm"],
+    ["query", "VFDIV_VV", "--core", "x280"], ["compare", "--core", "n1", "--core", "m1", "fadd"],
+    ["cores"], ["sources"], ["coverage", "--core", "znver3"]])
 def test_tables_fit_the_terminal(built, arguments):
     text = on_terminal(built, *arguments, env={"NO_COLOR": "1"})
     assert "\x1b" not in text and 40 < max(map(len, text.splitlines())) <= 80
@@ -92,7 +94,8 @@ def test_files_that_are_no_database(perfdb, built_copy, arguments):
 
 
 @pytest.mark.parametrize("damage", [
-    "UPDATE costs SET status = 'fine'", "UPDATE costs SET memory = 'much'", "UPDATE cores SET isa = 'vax' || id"])
+    "UPDATE costs SET status = 'fine'", "UPDATE costs SET memory = 'much'",
+    "UPDATE cores SET isa = 'vax' || id"])
 def test_odd_values_are_an_error(built_copy, damage):
     write(built_copy, damage)
     assert "damaged" in built_copy("query", "FADDv4f32", status=2).stderr

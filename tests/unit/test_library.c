@@ -12,7 +12,8 @@
 static char path[] = "/tmp/perfdb-library-XXXXXX";
 
 static bool save(Store *store, const char *name, int rank, const ResultRow *row, Error *error) {
-    const Source source = {.id = name, .name = name, .kind = row->model ? KIND_MODELED : KIND_MEASURED, .rank = rank};
+    const Source source = {
+        .id = name, .name = name, .kind = row->model ? KIND_MODELED : KIND_MEASURED, .rank = rank};
     return store_save_results(store, &(SourceRows){.source = &source, .rows = row, .row_count = 1}, error);
 }
 
@@ -56,7 +57,8 @@ TEST(a_lookup_merges_the_sources_and_names_each) {
     assert_string_equal(perfdb_core_isa(core), "aarch64");
 
     assert_int_equal(perfdb_lookup(db, core, "FADDv4f32", &row), PERFDB_OK);
-    assert_true(row->latency == 5 && row->rthroughput == 0.25 && isnan(row->uops) && row->borrowed && !row->next);
+    assert_true(row->latency == 5 && row->rthroughput == 0.25 && isnan(row->uops) && row->borrowed &&
+                !row->next);
     assert_string_equal(row->latency_source, "model");
     assert_string_equal(row->rthroughput_source, "paper");
     assert_string_equal(row->model, "cyclone");
