@@ -74,7 +74,8 @@ def test_vector_types(built):
     line = "vadd.vv v1, v2, v3"
     for terms in ([line, "--vtype", "e32,m1"], ["vsetvli t0, a0, e32, m1, ta, ma", line]):
         rows = built.json("query", *terms, *X280, "--source", "llvm-mca")
-        assert [(row["variant"], row["rthroughput"]) for row in rows if row["term"] == line] == [("e32,m1", 2)]
+        found = [(row["variant"], row["rthroughput"]) for row in rows if row["term"] == line]
+        assert found == [("e32,m1", 2)]
     unknown = built("query", line, *X280)
     assert "--vtype" in unknown.stderr and unknown.stdout.index("e8,mf8") < unknown.stdout.index("e16,m1")
     by_opcode = built.json("query", "VADD_VV", "--vtype", "e8,m1", *X280)
