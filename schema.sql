@@ -234,7 +234,8 @@ JOIN sources s ON s.id = cm.source
 JOIN catalogue cat ON cat.source = cm.source
 JOIN costs k ON k.id = coalesce(
     (SELECT cost FROM core_gaps WHERE core = cm.core AND feature_class = cat.feature_class),
-    cat.cost,
+    CASE WHEN cat.cost IS NOT NULL AND m.isa = (SELECT isa FROM feature_classes WHERE id = cat.feature_class)
+         THEN cat.cost END,
     (SELECT cost FROM model_costs WHERE model = cm.model AND form = cat.form));
 
 CREATE VIEW result_rows AS

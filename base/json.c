@@ -5,6 +5,24 @@
 #include <math.h>
 #include <stdio.h>
 
+static bool is_plain(char c) {
+    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+}
+
+/* Gives the bytes used. The C1 controls are escaped too, since terminals act on them. */
+static size_t add_character(Buffer *json, Span text) {
+    const unsigned char first = (unsigned char)text.data[0];
+    const size_t size = text_character_size(text);
+    const unsigned char last = size ? (unsigned char)text.data[size - 1] : 0;
+    if (size == 0)
+        buffer_add_text(json, "\\ufffd");
+    else if (first < ' ' || first == 0x7f || (first == 0xc2 && last < 0xa0))
+        buffer_format(json, "\\u%04x", last);
+    else
+        buffer_add(json, span_before(text, size));
+    return size ? size : 1;
+}
+
 void json_add_text(Buffer *json, const char *text) {
     if (!text) {
         buffer_add_text(json, "null");
@@ -12,22 +30,49 @@ void json_add_text(Buffer *json, const char *text) {
     }
     buffer_add_char(json, '"');
     for (Span rest = span_of(text); rest.size;) {
-        const unsigned char first = (unsigned char)rest.data[0];
-        const size_t size = text_character_size(rest);
-        if (first == '"' || first == '\\')
-            buffer_format(json, "\\%c", first);
-        else if (first < 0x20 || first == 0x7f)
-            buffer_format(json, "\\u%04x", first);
-        else if (size == 0)
-            buffer_add_text(json, "\\ufffd");
-        else
-            buffer_add(json, span_before(rest, size));
-        rest = span_from(rest, size ? size : 1);
+        size_t used = 0;
+        while (is_plain(rest.data[used]))
+            used++;
+        if (used > 0) {
+            buffer_add(json, (Span){rest.data, used});
+        } else {
+            if (rest.data[0] == '"' || rest.data[0] == '\\')
+                buffer_add_char(json, '\\');
+            used = add_character(json, rest);
+        }
+        rest = span_from(rest, used);
     }
     buffer_add_char(json, '"');
 }
 
+void json_add_value(Buffer *json, const char *value) {
+    for (Span rest = span_of(value); rest.size;)
+        rest = span_from(rest, add_character(json, rest));
+}
+
+/* Nearly every figure is a whole number of hundredths, which needs no printf. */
+static bool add_hundredths(Buffer *json, double value) {
+    const double scaled = round(value * 100);
+    if (!(scaled >= 0 && scaled < 1e14) || scaled / 100 != value)
+        return false;
+    uint64_t digits = (uint64_t)scaled;
+    int decimals = 2;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[24];
+    size_t at = sizeof text;
+    for (; digits > 0 || decimals >= 0; digits /= 10) {
+        text[--at] = (char)('0' + digits % 10);
+        if (--decimals == 0)
+            text[--at] = '.';
+    }
+    buffer_add(json, (Span){text + at, sizeof text - at});
+    return true;
+}
+
 void json_add_number(Buffer *json, double value) {
+    if (add_hundredths(json, value))
+        return;
     char text[32] = "null";
     for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);

@@ -30,8 +30,8 @@ enum { DIFFERS_STATUS = 1, DIFFERS_LATENCY = 2, DIFFERS_RTHROUGHPUT = 4, DIFFERS
 enum { FORM_COLUMNS = 4, COLUMNS_PER_CORE = 2 };
 
 static const ReportColumn data_columns[] = {
-    TIMING_COLUMNS, {.name = "latency_source"}, {.name = "rthroughput_source"}, {.name = "changed"},
-    {.name = "shares_model_with"},
+    TIMING_COLUMNS,      {.name = "latency_source"},    {.name = "rthroughput_source"},
+    {.name = "changed"}, {.name = "shares_model_with"},
 };
 
 static Report *begin_table(Comparison *comparison, FILE *stream, Error *error) {
@@ -62,7 +62,8 @@ static bool read_sides(Comparison *comparison, Error *error) {
     for (size_t i = 0; i < cores->count; i++) {
         Side *const side = &comparison->sides[i];
         side->core = cores->items[i];
-        if (!coverage_read_model(comparison->plan.finder->reader, side->core, &comparison->arena, &side->model, error))
+        if (!coverage_read_model(comparison->plan.finder->reader, side->core, &comparison->arena,
+                                 &side->model, error))
             return false;
         for (Side *earlier = comparison->sides; earlier < side && !side->twin; earlier++) {
             if (side->model.source && earlier->model.id == side->model.id) {
@@ -130,11 +131,13 @@ Comparison *comparison_begin(const ComparisonPlan *plan, FILE *stream, ReportFor
     return comparison;
 }
 
-/* Two models differ by any amount; a measurement only beyond its noise. An unknown figure is no difference. */
+/* Two models differ by any amount; a measurement only beyond its noise. An unknown figure is no difference.
+ */
 static bool figures_differ(const Timing *left_origin, double left, const Timing *right_origin, double right) {
     if (!left_origin || !right_origin)
         return false;
-    const bool are_modeled = left_origin->source->kind == KIND_MODELED && right_origin->source->kind == KIND_MODELED;
+    const bool are_modeled =
+        left_origin->source->kind == KIND_MODELED && right_origin->source->kind == KIND_MODELED;
     return are_modeled ? left != right : figures_disagree(left, right);
 }
 
@@ -148,7 +151,8 @@ static unsigned differences_between(const Side *left, const Side *right) {
     const bool latency = figures_differ(a->latency_from, x->latency, b->latency_from, y->latency) ||
                          figures_differ(a->latency_from, fmin(x->latency, x->bypass_latency), b->latency_from,
                                         fmin(y->latency, y->bypass_latency));
-    const bool rthroughput = figures_differ(a->rthroughput_from, x->rthroughput, b->rthroughput_from, y->rthroughput);
+    const bool rthroughput =
+        figures_differ(a->rthroughput_from, x->rthroughput, b->rthroughput_from, y->rthroughput);
     return (x->status != y->status ? DIFFERS_STATUS : 0U) | (latency ? DIFFERS_LATENCY : 0U) |
            (rthroughput ? DIFFERS_RTHROUGHPUT : 0U) |
            (figures_differ(a->uops_from, x->uops, b->uops_from, y->uops) ? DIFFERS_UOPS : 0U);
@@ -246,11 +250,13 @@ static bool add_line(Comparison *comparison, const Form *form, unsigned differen
 static bool add_match(Comparison *comparison, const Match *match, size_t *form_count, Error *error) {
     bool has_rows = false;
     bool is_supported = false;
+    bool is_brief = report_is_table(comparison->report);
     unsigned differences = 0;
     for (Side *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
         if (!term_read(comparison->plan.finder, match, side->core, &side->rows, error))
             return false;
         side->has_best = timings_merge(&side->rows, &side->best);
+        is_brief &= legend_takes_form(&side->rows, comparison->plan.finder->matches.count);
         has_rows |= side->rows.count > 0;
         is_supported |= side->rows.count > 0 && side->rows.items[0].cost.status != STATUS_UNSUPPORTED;
         for (const Side *earlier = comparison->sides; earlier < side; earlier++)
@@ -263,7 +269,12 @@ static bool add_match(Comparison *comparison, const Match *match, size_t *form_c
     comparison->changed_count += differences != 0;
     if (comparison->plan.keeps_changed && !differences)
         return true;
-    return (report_is_table(comparison->report) ? add_line : add_data)(comparison, &match->form.form, differences, error);
+    if (is_brief) {
+        legend_add_lack(&comparison->legend, &match->form.form, "these cores", NULL);
+        return true;
+    }
+    return (report_is_table(comparison->report) ? add_line : add_data)(comparison, &match->form.form,
+                                                                       differences, error);
 }
 
 bool comparison_add(Comparison *comparison, size_t *form_count, Error *error) {
@@ -281,7 +292,8 @@ bool comparison_finish(Comparison *comparison, bool succeeded, Error *error) {
         return false;
     Report *const report = comparison->report;
     report_break(report);
-    report_line(report, STYLE_PLAIN, "Forms that differ: %zu of %zu.", comparison->changed_count, comparison->form_count);
+    report_line(report, STYLE_PLAIN, "Forms that differ: %zu of %zu.", comparison->changed_count,
+                comparison->form_count);
     succeeded = legend_print(&comparison->legend, report, comparison->plan.shows_credit, error) && succeeded;
     succeeded = report_finish(report, succeeded, error);
     release(comparison);

@@ -28,7 +28,10 @@ typedef struct {
 } Entry;
 
 static const ReportColumn entry_columns[] = {
-    DATA_COLUMN("core"), DATA_COLUMN("isa"), DATA_COLUMN("source"), DATA_COLUMN("source_version"),
+    DATA_COLUMN("core"),
+    DATA_COLUMN("isa"),
+    DATA_COLUMN("source"),
+    DATA_COLUMN("source_version"),
     DATA_COLUMN("source_id"),
     {.name = "status"},
     {.name = "forms", .traits = COLUMN_RIGHT | COLUMN_SPARSE},
@@ -52,15 +55,17 @@ static void describe_names(Buffer *text, const char *names, size_t limit) {
 static bool add_entry(Gaps *gaps, const Entry *entry, Error *error) {
     Report *const report = gaps->report;
     const bool lists_names = gaps->plan->lists_names;
-    const char *const texts[] = {entry->core,            isa_name(entry->isa), entry->source->name,
-                                 entry->source->version, entry->source->id,    entry->status};
+    const char *const texts[] = {entry->core,         isa_name(entry->isa),
+                                 entry->source->name, entry->source->version,
+                                 entry->source->id,   entry->status};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         report_text(report, texts[i]);
     report_number(report, entry->forms);
     report_number(report, entry->opcodes);
     report_text(report, entry->reason);
     report_json(report, entry->names);
-    describe_names(&gaps->cell, report_is_table(report) ? entry->names : NULL, lists_names ? SIZE_MAX : EXAMPLE_COUNT);
+    describe_names(&gaps->cell, report_is_table(report) ? entry->names : NULL,
+                   lists_names ? SIZE_MAX : EXAMPLE_COUNT);
     report_text(report, lists_names ? NULL : buffer_text(&gaps->cell));
     if (!report_end_row(report, error))
         return false;
@@ -69,7 +74,8 @@ static bool add_entry(Gaps *gaps, const Entry *entry, Error *error) {
     return buffer_check(&gaps->cell, error);
 }
 
-static void print_core_title(Gaps *gaps, const StoredCore *core, const Tallies *tallies, const StoredSource *source) {
+static void print_core_title(Gaps *gaps, const StoredCore *core, const Tallies *tallies,
+                             const StoredSource *source) {
     int64_t forms[STATUS_COUNT] = {0};
     ARRAY_EACH (const Tally, tally, tallies)
         forms[tally->status] += tally->source == source ? tally->forms : 0;
@@ -79,7 +85,8 @@ static void print_core_title(Gaps *gaps, const StoredCore *core, const Tallies *
     for (int status = 0; status < STATUS_COUNT; status++) {
         if (forms[status] == 0)
             continue;
-        buffer_format(&gaps->cell, "%s%lld %s", separator, (long long)forms[status], status_name((RowStatus)status));
+        buffer_format(&gaps->cell, "%s%lld %s", separator, (long long)forms[status],
+                      status_name((RowStatus)status));
         separator = ", ";
     }
     report_break(gaps->report);
@@ -102,8 +109,10 @@ static bool add_core(Gaps *gaps, const StoredCore *core, Error *error) {
             describe_borrowing(&gaps->cell, core, model.written_for);
             report_line(gaps->report, STYLE_WARNING, "%s", buffer_text(&gaps->cell));
         }
-        added = add_entry(gaps, &(Entry){core->name, core->isa, &tally->source->source, status_name(tally->status),
-                                         (double)tally->forms, (double)tally->opcodes, tally->reason, tally->names}, error);
+        added = add_entry(gaps,
+                          &(Entry){core->name, core->isa, &tally->source->source, status_name(tally->status),
+                                   (double)tally->forms, (double)tally->opcodes, tally->reason, tally->names},
+                          error);
     }
     ARRAY_RELEASE(&tallies);
     arena_release(&gaps->arena);
@@ -117,8 +126,8 @@ static void print_isa_title(Gaps *gaps, Isa isa, const OpcodeGroups *groups, con
     buffer_truncate(&gaps->cell, 0);
     describe_source(&gaps->cell, &source->source);
     report_break(gaps->report);
-    report_line(gaps->report, STYLE_STRONG, "%s: what became of the %lld opcodes that %s knows", isa_name(isa),
-                (long long)known, buffer_text(&gaps->cell));
+    report_line(gaps->report, STYLE_STRONG, "%s: what became of the %lld opcodes that %s knows",
+                isa_name(isa), (long long)known, buffer_text(&gaps->cell));
 }
 
 static bool add_isa(Gaps *gaps, Isa isa, Error *error) {
@@ -137,22 +146,22 @@ static bool add_isa(Gaps *gaps, Isa isa, Error *error) {
         const OpcodeGroup *const group = &groups.items[i];
         if (i == 0 || group->source != group[-1].source)
             print_isa_title(gaps, isa, &groups, group->source);
-        added = add_entry(gaps, &(Entry){NULL, isa, &group->source->source, fates[group->fate].status, NAN,
-                                         (double)group->count, group->reason ? group->reason : fates[group->fate].reason,
-                                         group->names}, error);
+        added = add_entry(gaps,
+                          &(Entry){NULL, isa, &group->source->source, fates[group->fate].status, NAN,
+                                   (double)group->count,
+                                   group->reason ? group->reason : fates[group->fate].reason, group->names},
+                          error);
     }
     ARRAY_RELEASE(&groups);
     return added;
 }
 
-static bool add_counts(Gaps *gaps, const StoredCore *core, const StoredSource *source, Error *error) {
-    int64_t forms[STATUS_COUNT] = {0};
-    if (!coverage_count(gaps->reader, core, source, forms, error))
-        return false;
+static bool add_counts(Gaps *gaps, const StoredCore *core, const Holding *holding, Error *error) {
+    const int64_t *const forms = holding->rows;
     report_text(gaps->report, core->name);
     report_text(gaps->report, isa_name(core->isa));
     buffer_truncate(&gaps->cell, 0);
-    describe_source(&gaps->cell, &source->source);
+    describe_source(&gaps->cell, &holding->source->source);
     report_text(gaps->report, buffer_text(&gaps->cell));
     for (size_t status = 0; status < STATUS_COUNT; status++)
         report_number(gaps->report, forms[status] ? (double)forms[status] : (double)NAN);
@@ -161,23 +170,26 @@ static bool add_counts(Gaps *gaps, const StoredCore *core, const StoredSource *s
 
 static bool print_counts(Gaps *gaps, FILE *stream, Error *error) {
     enum { NAME_COLUMNS = 3 };
-    ReportColumn columns[NAME_COLUMNS + STATUS_COUNT] = {
-        {.name = "core"}, {.name = "isa", .traits = COLUMN_OPTIONAL}, {.name = "source", .traits = COLUMN_WRAPS}};
+    ReportColumn columns[NAME_COLUMNS + STATUS_COUNT] = {{.name = "core"},
+                                                         {.name = "isa", .traits = COLUMN_OPTIONAL},
+                                                         {.name = "source", .traits = COLUMN_WRAPS}};
     for (int status = 0; status < STATUS_COUNT; status++)
-        columns[NAME_COLUMNS + status] = (ReportColumn){.name = status_name((RowStatus)status), .traits = COLUMN_RIGHT | COLUMN_SPARSE};
+        columns[NAME_COLUMNS + status] =
+            (ReportColumn){.name = status_name((RowStatus)status), .traits = COLUMN_RIGHT | COLUMN_SPARSE};
     const CoreList *const cores = gaps->plan->cores;
     Holdings holdings = {0};
     gaps->report = report_begin(stream, FORMAT_TABLE, columns, COUNT_OF(columns), error);
-    bool printed = gaps->report && coverage_read_holdings(gaps->reader, &holdings, error);
+    bool printed = gaps->report && coverage_read_holdings(gaps->reader, true, &holdings, error);
     for (size_t i = 0; printed && i < cores->count; i++) {
         ARRAY_EACH (const Holding, holding, &holdings) {
             if (holding->core == cores->items[i]->id)
-                printed = printed && add_counts(gaps, cores->items[i], holding->source, error);
+                printed = printed && add_counts(gaps, cores->items[i], holding, error);
         }
     }
     ARRAY_RELEASE(&holdings);
     if (printed)
-        report_line(gaps->report, STYLE_FAINT, "`perfdb coverage --core NAME` gives the reason for each gap.");
+        report_line(gaps->report, STYLE_FAINT,
+                    "`perfdb coverage --core NAME` gives the reason for each gap.");
     return report_finish(gaps->report, printed, error);
 }
 

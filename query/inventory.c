@@ -50,13 +50,15 @@ static void report_list(Report *report, const TextList *list, Buffer *cell) {
 
 static void add_model(CoreReport *cores, Isa isa, const char *name, const CoreModel *model) {
     const bool is_borrowed = model->borrowed == BORROWED_YES;
-    const char *const owner = model->source ? model->written_for : core_is_model_owner(isa, name) ? name : NULL;
+    const char *const owner = model->source                    ? model->written_for
+                              : core_is_model_owner(isa, name) ? name
+                                                               : NULL;
     report_text(cores->report, model->written_for);
     report_borrowing(cores->report, model->borrowed);
     buffer_truncate(&cores->cell, 0);
     buffer_add_text(&cores->cell, is_borrowed ? "BORROWED from " : "");
     if (owner && strcmp(owner, name) == 0)
-        buffer_format(&cores->cell, "own (%.*s)", SPAN_ARGS(core_model_description(isa, name)));
+        buffer_add_text(&cores->cell, "own");
     else if (owner || is_borrowed)
         describe_model(&cores->cell, isa, owner);
     else if (model->source)
@@ -74,14 +76,15 @@ static bool add_holdings(CoreReport *cores, const StoredCore *core, Error *error
     ARRAY_EACH (const Holding, holding, &cores->holdings) {
         if (!core || holding->core != core->id)
             continue;
-        rows[holding->source->source.kind] += (double)holding->rows;
+        rows[holding->source->source.kind] += (double)holding_supported(holding);
         buffer_truncate(&cores->cell, 0);
         describe_source(&cores->cell, &holding->source->source);
         if (!text_list_has(&sources, buffer_text(&cores->cell)))
             listed = listed && ARRAY_PUSH(&sources, arena_copy(&cores->arena, buffer_span(&cores->cell)));
     }
     for (size_t kind = 0; kind < COUNT_OF(rows); kind++)
-        report_number(cores->report, rows[kind] > 0 || !report_is_table(cores->report) ? rows[kind] : (double)NAN);
+        report_number(cores->report,
+                      rows[kind] > 0 || !report_is_table(cores->report) ? rows[kind] : (double)NAN);
     report_list(cores->report, &sources, &cores->cell);
     ARRAY_RELEASE(&sources);
     return listed || FAIL_MEMORY(error);
@@ -104,7 +107,8 @@ static bool add_core(CoreReport *cores, Isa isa, const char *name, Error *error)
 }
 
 static bool answers_to(const char *wanted, const char *name) {
-    return core_names_match(span_of(wanted), span_of(name)) || text_matches_any(span_of(wanted), span_of(name));
+    return core_names_match(span_of(wanted), span_of(name)) ||
+           text_matches_any(span_of(wanted), span_of(name));
 }
 
 /* Sets the flag of each selecting name that this core answers to. */
@@ -130,7 +134,8 @@ static bool list_isa(CoreReport *cores, Isa isa, TextList *names, Error *error) 
     return listed || FAIL_MEMORY(error);
 }
 
-static bool add_isa(CoreReport *cores, const CoreSelection *selection, Isa isa, bool *has_matched, Error *error) {
+static bool add_isa(CoreReport *cores, const CoreSelection *selection, Isa isa, bool *has_matched,
+                    Error *error) {
     TextList names = {0};
     bool added = list_isa(cores, isa, &names, error);
     for (size_t i = 0; added && i < names.count; i++) {
@@ -169,9 +174,10 @@ static bool add_cores(CoreReport *cores, const CoreSelection *selection, Error *
 bool inventory_print_cores(const Reader *reader, const CoreSelection *selection, FILE *stream,
                            ReportFormat format, Error *error) {
     CoreReport cores = {.reader = reader};
-    if (!reader->store || coverage_read_holdings(reader, &cores.holdings, error))
+    if (!reader->store || coverage_read_holdings(reader, false, &cores.holdings, error))
         cores.report = report_begin(stream, format, core_columns, COUNT_OF(core_columns), error);
-    const bool printed = report_finish(cores.report, cores.report && add_cores(&cores, selection, error), error);
+    const bool printed =
+        report_finish(cores.report, cores.report && add_cores(&cores, selection, error), error);
     ARRAY_RELEASE(&cores.holdings);
     ARRAY_RELEASE(&cores.aliases);
     buffer_release(&cores.cell);
@@ -187,7 +193,10 @@ static const ReportColumn source_columns[] = {
     {.name = "rows", .traits = COLUMN_RIGHT},
     {.name = "license", .title = "licence", .traits = COLUMN_WRAPS},
     {.name = "source_id", .traits = COLUMN_WRAPS},
-    DATA_COLUMN("method"), DATA_COLUMN("credit"), DATA_COLUMN("citation"), DATA_COLUMN("checksum"),
+    DATA_COLUMN("method"),
+    DATA_COLUMN("credit"),
+    DATA_COLUMN("citation"),
+    DATA_COLUMN("checksum"),
     DATA_COLUMN("details"),
 };
 
@@ -197,7 +206,7 @@ static bool add_source(Report *report, const StoredSource *stored, const Holding
     double rows = 0;
     ARRAY_EACH (const Holding, holding, holdings) {
         cores += holding->source == stored;
-        rows += holding->source == stored ? (double)holding->rows : 0;
+        rows += holding->source == stored ? (double)holding_supported(holding) : 0;
     }
     report_text(report, source->name);
     report_text(report, source->version);
@@ -215,7 +224,7 @@ static bool add_source(Report *report, const StoredSource *stored, const Holding
 bool inventory_print_sources(const Reader *reader, bool shows_credit, FILE *stream, ReportFormat format,
                              Error *error) {
     Holdings holdings = {0};
-    Report *const report = coverage_read_holdings(reader, &holdings, error)
+    Report *const report = coverage_read_holdings(reader, false, &holdings, error)
                                ? report_begin(stream, format, source_columns, COUNT_OF(source_columns), error)
                                : NULL;
     bool printed = report != NULL;

@@ -22,12 +22,37 @@ void legend_warn(Legend *legend, Report *report, const StoredCore *core, const c
     buffer_release(&text);
 }
 
+bool legend_takes_form(const TimingList *rows, size_t form_count) {
+    enum { FEW_FORMS = 4 };
+    return form_count > FEW_FORMS && rows->count == 1 && rows->items[0].cost.status == STATUS_UNSUPPORTED &&
+           !rows->items[0].form.variant[0];
+}
+
+void legend_add_lack(Legend *legend, const Form *form, const char *where, const char *reason) {
+    Lack new = {0};
+    buffer_format(&new.heading, "unsupported on %s%s%s", where, reason ? ", " : "", reason ? reason : "");
+    size_t at = 0;
+    while (at < legend->lacks.count &&
+           !span_equal(buffer_span(&legend->lacks.items[at].heading), buffer_span(&new.heading)))
+        at++;
+    legend->failed |= new.heading.failed;
+    if (at < legend->lacks.count || !ARRAY_PUSH(&legend->lacks, new))
+        buffer_release(&new.heading);
+    Buffer *const opcodes = at < legend->lacks.count ? &legend->lacks.items[at].opcodes : NULL;
+    if (opcodes) {
+        buffer_separate(opcodes, ", ");
+        buffer_add_text(opcodes, form->opcode);
+    }
+    legend->failed |= !opcodes || opcodes->failed;
+}
+
 void legend_print_credit(Report *report, const Source *source) {
     const struct {
         const char *label;
         const char *text;
-    } lines[] = {{"source_id", source->id},    {"method", source->method},     {"credit", source->credit},
-                 {"licence", source->license}, {"citation", source->citation}, {"checksum", source->checksum}};
+    } lines[] = {{"source_id", source->id},      {"method", source->method},
+                 {"credit", source->credit},     {"licence", source->license},
+                 {"citation", source->citation}, {"checksum", source->checksum}};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         if (lines[i].text)
             report_line(report, STYLE_PLAIN, "  %s: %s", lines[i].label, lines[i].text);
@@ -44,6 +69,8 @@ static bool repeats_earlier(const Legend *legend, const Source *const *source) {
 }
 
 bool legend_print(const Legend *legend, Report *report, bool shows_credit, Error *error) {
+    ARRAY_EACH (const Lack, lack, &legend->lacks)
+        report_line(report, STYLE_PLAIN, "%s: %s", buffer_text(&lack->heading), buffer_text(&lack->opcodes));
     ARRAY_EACH (const Source *const, source, &legend->sources) {
         const char *const version = (*source)->version;
         if (shows_credit || !repeats_earlier(legend, source))
@@ -56,6 +83,11 @@ bool legend_print(const Legend *legend, Report *report, bool shows_credit, Error
 }
 
 void legend_release(Legend *legend) {
+    ARRAY_EACH (Lack, lack, &legend->lacks) {
+        buffer_release(&lack->heading);
+        buffer_release(&lack->opcodes);
+    }
+    ARRAY_RELEASE(&legend->lacks);
     ARRAY_RELEASE(&legend->sources);
     ARRAY_RELEASE(&legend->warned);
 }

@@ -6,10 +6,17 @@
 #include "query/report.h"
 #include "store/timings.h"
 
+/* Opcodes that are unsupported for one reason. */
+typedef struct {
+    Buffer heading;
+    Buffer opcodes;
+} Lack;
+
 /* Start from {0}; the holder calls legend_release. */
 typedef struct {
     ARRAY(const Source *) sources;
     CoreList warned;
+    ARRAY(Lack) lacks;
     bool failed;
 } Legend;
 
@@ -19,7 +26,13 @@ void legend_add(Legend *legend, const Timing *row);
 /* Prints a warning the first time that a core shows a borrowed model. */
 void legend_warn(Legend *legend, Report *report, const StoredCore *core, const char *model);
 
-/* A line for each source noted. */
+/* Whether a form with these rows, one of `form_count` that a term found, had better be named in the legend
+ * than take a line of the table: most forms of a mnemonic are for extensions that a core lacks. */
+bool legend_takes_form(const TimingList *rows, size_t form_count);
+/* `where` names the core or cores. */
+void legend_add_lack(Legend *legend, const Form *form, const char *where, const char *reason);
+
+/* The lacks, then a line for each source noted. */
 bool legend_print(const Legend *legend, Report *report, bool shows_credit, Error *error);
 
 /* Indented lines: a source's identity, method, credit, licence, citation and checksum. */

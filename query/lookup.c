@@ -38,8 +38,9 @@ Lookup *lookup_begin(const LookupPlan *plan, FILE *stream, ReportFormat format, 
     lookup->plan = *plan;
     lookup->plan.groups_cores &= format == FORMAT_TABLE && !is_sorted && plan->cores->count > 1;
     lookup->answer.shows_credit = plan->shows_credit;
-    lookup->answer.layout =
-        plan->cores->count == 1 ? LAYOUT_ONE_CORE : is_sorted ? LAYOUT_FLAT : LAYOUT_BY_FORM;
+    lookup->answer.layout = plan->cores->count == 1 ? LAYOUT_ONE_CORE
+                            : is_sorted             ? LAYOUT_FLAT
+                                                    : LAYOUT_BY_FORM;
     if (answer_begin(&lookup->answer, stream, format, error))
         return lookup;
     free(lookup);
@@ -47,8 +48,7 @@ Lookup *lookup_begin(const LookupPlan *plan, FILE *stream, ReportFormat format, 
 }
 
 static bool keeps(const Lookup *lookup, const TimingList *rows, const Timing *row) {
-    return (!lookup->plan.keeps_best || timings_leads(rows, row)) &&
-           filter_keeps(lookup->plan.filter, row);
+    return (!lookup->plan.keeps_best || timings_leads(rows, row)) && filter_keeps(lookup->plan.filter, row);
 }
 
 /* `has_started` tells whether this form has shown a row yet. */
@@ -79,9 +79,9 @@ static const TimingList *copy_rows(const TimingList *rows, Arena *arena) {
     for (size_t i = 0; i < rows->count; i++) {
         Timing *const row = &items[i];
         *row = rows->items[i];
-        const char **const texts[] = {&row->form.opcode, &row->form.variant,       &row->form.assembly,
-                                      &row->cost.reason, &row->cost.latency_paths, &row->cost.ports,
-                                      &row->model,       &row->note};
+        const char **const texts[] = {
+            &row->form.opcode,        &row->form.variant, &row->form.assembly, &row->cost.reason,
+            &row->cost.latency_paths, &row->cost.ports,   &row->model,         &row->note};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             *texts[j] = arena_copy_text(arena, *texts[j]);
     }
@@ -106,8 +106,8 @@ static bool hold_rows(Lookup *lookup, const TimingList *rows, Error *error) {
 }
 
 static bool look_alike(const Timing *left, const Timing *right) {
-    const bool shares_model = left->borrowed == right->borrowed &&
-                              span_equal(span_of(left->model), span_of(right->model));
+    const bool shares_model =
+        left->borrowed == right->borrowed && span_equal(span_of(left->model), span_of(right->model));
     return left->source == right->source && left->form_id == right->form_id && !left->note && !right->note &&
            (shares_model || left->cost.status == STATUS_UNSUPPORTED) && cost_equal(&left->cost, &right->cost);
 }
@@ -166,13 +166,25 @@ static bool show_groups(Lookup *lookup, bool succeeded, Error *error) {
     return succeeded;
 }
 
+static bool name_lack(Lookup *lookup) {
+    const bool is_brief = report_is_table(lookup->answer.report) &&
+                          lookup->answer.layout == LAYOUT_ONE_CORE && !lookup->plan.filter->narrows;
+    if (!is_brief || !legend_takes_form(&lookup->rows, lookup->plan.finder->matches.count))
+        return false;
+    const Timing *const row = lookup->rows.items;
+    legend_add(&lookup->answer.legend, row);
+    legend_add_lack(&lookup->answer.legend, &row->form, row->core->name, row->cost.reason);
+    lookup->kept++;
+    return true;
+}
+
 static bool add_match(Lookup *lookup, const Match *match, Error *error) {
     const LookupPlan *const plan = &lookup->plan;
     bool has_started = false;
     bool added = true;
     for (size_t i = 0; added && i < plan->cores->count; i++) {
         added = term_read(plan->finder, match, plan->cores->items[i], &lookup->rows, error);
-        if (!added || lookup->rows.count == 0)
+        if (!added || lookup->rows.count == 0 || name_lack(lookup))
             continue;
         if (plan->filter->sort != SORT_NONE)
             added = hold_rows(lookup, &lookup->rows, error);

@@ -44,7 +44,8 @@ static bool suggest(TermFinder *finder, const char *term, Buffer *text, Error *e
     if (nearest.size > 0)
         buffer_format(text, "; the nearest: %s", buffer_text(&nearest));
     else
-        buffer_add_text(text, ". A term is an opcode, a mnemonic, a glob such as 'fadd*' or an assembly line");
+        buffer_add_text(text,
+                        ". A term is an opcode, a mnemonic, a glob such as 'fadd*' or an assembly line");
     buffer_release(&nearest);
     return true;
 }
@@ -59,9 +60,11 @@ bool miss_explain(TermFinder *finder, const char *term, bool is_thorough, Buffer
     bool explained = !is_thorough || explain_omission(finder, term, text, error);
     if (explained && is_thorough && text->size == bare)
         explained = explain_other_isa(finder, term, text, error);
-    if (explained && text->size == bare && finder->unresolved)
-        buffer_format(text, ": %s", finder->unresolved);
-    if (explained && is_thorough && text->size == bare)
+    if (explained && text->size == bare && finder->unresolved) {
+        buffer_truncate(text, 0);
+        buffer_format(text, "nothing matches %s", finder->unresolved);
+    } else if (explained && is_thorough && text->size == bare) {
         explained = suggest(finder, term, text, error);
+    }
     return explained && buffer_check(text, error);
 }

@@ -4,8 +4,8 @@
 
 #include "query/terms.h"
 
-/* Appends the reason for the finder's last term. `is_thorough` also searches the other ISAs, the opcodes
- * that were left out and the nearest names, which takes some milliseconds. */
+/* Fills an empty `text` with the reason for the finder's last term. `is_thorough` also searches the other
+ * ISAs, the opcodes that were left out and the nearest names, which takes some milliseconds. */
 bool miss_explain(TermFinder *finder, const char *term, bool is_thorough, Buffer *text, Error *error);
 
 #endif

@@ -187,7 +187,7 @@ void report_flag(Report *report, bool value) {
         buffer_add_text(&report->output, value ? "true" : "false");
 }
 
-/* cJSON reads more than JSON allows, so what it read is printed anew, with broken UTF-8 replaced. */
+/* cJSON reads more than JSON allows, so what it read is printed anew. */
 static bool rewrite_json(const char *json, Buffer *clean) {
     errno = 0;
     cJSON *const value = cJSON_ParseWithOpts(json, NULL, true);
@@ -195,11 +195,7 @@ static bool rewrite_json(const char *json, Buffer *clean) {
         return false;
     char *const printed = value ? cJSON_PrintUnformatted(value) : NULL;
     clean->failed |= !printed;
-    for (Span rest = span_of(printed); rest.size > 0;) {
-        const size_t size = text_character_size(rest);
-        buffer_add(clean, size ? span_before(rest, size) : span_of("\\ufffd"));
-        rest = span_from(rest, size ? size : 1);
-    }
+    json_add_value(clean, printed);
     cJSON_free(printed);
     cJSON_Delete(value);
     return true;
@@ -259,6 +255,8 @@ static void write_output(Report *report) {
     if (!report->write_error && !report->output.failed &&
         (fwrite(bytes.data, 1, bytes.size, report->stream) < bytes.size || fflush(report->stream) != 0))
         report->write_error = errno ? errno : EIO;
+    if (report->write_error == EPIPE)
+        clearerr(report->stream);
     buffer_truncate(&report->output, 0);
 }
 

@@ -104,6 +104,10 @@ static bool match_resolution(TermFinder *finder, Isa isa, const Resolution *reso
         if (!ARRAY_PUSH(&finder->matches, (Match){.form = stored_form(isa, resolution->candidates[i])}))
             return FAIL_MEMORY(error);
     }
+    /* A Match starts with its form. */
+    if (resolution->candidate_count > 1)
+        qsort(&finder->matches.items[finder->matches.count - resolution->candidate_count],
+              resolution->candidate_count, sizeof(Match), forms_compare);
     return true;
 }
 
@@ -128,7 +132,7 @@ static bool read_lines(TermFinder *finder, Isa isa, Listing *listing, Reading *r
         } else if (!reading->unresolved) {
             reading->is_parsed = resolution.is_parsed;
             reading->unresolved =
-                arena_format(&finder->arena, "`%.*s` on %s: %s", SPAN_ARGS(span_before(item.text, 100)),
+                arena_format(&finder->arena, "'%.*s' on %s: %s", SPAN_ARGS(span_before(item.text, 100)),
                              isa_name(isa), resolution.reason);
         }
     }
@@ -145,8 +149,9 @@ static bool read_as_assembly(TermFinder *finder, Isa isa, const char *term, Read
     if (!seek_resolver(finder, isa, error))
         return false;
     if (!finder->resolvers[isa]) {
-        reading->unresolved = arena_format(
-            &finder->arena, "assembly lines need a core of %s made by `perfdb build`", isa_name(isa));
+        reading->unresolved =
+            arena_format(&finder->arena, "'%.100s' on %s: assembly lines need a core made by `perfdb build`",
+                         term, isa_name(isa));
         return true;
     }
     Listing *const listing = listing_open_text(span_of(term), "the term", isa, error);

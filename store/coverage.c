@@ -2,10 +2,6 @@
 
 #include "store/sql.h"
 
-#define ROWS_OF_CORE \
-    "(SELECT form, source, status, reason FROM model_rows WHERE core = ?1 UNION ALL" \
-    " SELECT form, source, status, reason FROM results WHERE core = ?1)"
-
 static bool source_at(const Reader *reader, const Cursor *cursor, const StoredSource **source, Error *error) {
     *source = reader_find_source(reader, sql_integer_at(cursor, 0));
     return *source || reader_fail(reader, "reference to a source", error);
@@ -32,39 +28,69 @@ bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *ar
     return sql_finish(&cursor, error) && arena_check(arena, error);
 }
 
-bool coverage_read_holdings(const Reader *reader, Holdings *holdings, Error *error) {
-    Cursor cursor = sql_query(
-        reader->store,
-        "WITH sizes AS MATERIALIZED (SELECT feature_class, count(*) AS forms FROM catalogue GROUP BY 1)"
-        " SELECT m.source, m.core, sum(s.forms) FROM sizes s"
-        " CROSS JOIN feature_classes f ON f.id = s.feature_class"
-        " CROSS JOIN cores c ON c.isa = f.isa"
-        " CROSS JOIN core_models m ON m.core = c.id AND m.source = f.source"
-        " WHERE NOT EXISTS (SELECT 1 FROM core_gaps WHERE core = c.id AND feature_class = f.id)"
-        " GROUP BY 1, 2 UNION ALL"
-        " SELECT source, core, count(*) FROM results WHERE status <> 'unsupported' GROUP BY 1, 2",
-        SQL_NO_VALUES);
+/* model_rows has millions of rows, so they are counted once per model and feature class, not per core.
+ * `priced` gives the counts for the forms that a core has. */
+#define SELECT_HOLDINGS(priced)                                                                              \
+    "WITH sizes AS MATERIALIZED (SELECT feature_class, cost, count(*) AS n FROM catalogue GROUP BY 1, 2),"   \
+    " offered AS (SELECT m.id AS model, z.* FROM sizes z CROSS JOIN feature_classes f ON f.id = "            \
+    "z.feature_class"                                                                                        \
+    "  CROSS JOIN models m ON m.source = f.source AND m.isa = f.isa),"                                       \
+    " priced (model, feature_class, status, n) AS MATERIALIZED (" priced ")"                                 \
+    " SELECT source, core, status, sum(n) FROM ("                                                            \
+    " SELECT c.source, c.core, p.status, p.n FROM priced p JOIN core_models c USING (model)"                 \
+    "  WHERE NOT EXISTS (SELECT 1 FROM core_gaps WHERE core = c.core AND feature_class = p.feature_class)"   \
+    " UNION ALL SELECT f.source, g.core, k.status, sum(z.n) FROM core_gaps g JOIN sizes z USING "            \
+    "(feature_class)"                                                                                        \
+    "  JOIN feature_classes f ON f.id = g.feature_class JOIN costs k ON k.id = g.cost GROUP BY 1, 2, 3"      \
+    " UNION ALL SELECT source, core, status, 1 FROM results) GROUP BY 1, 2, 3"
+
+bool coverage_read_holdings(const Reader *reader, bool tells_gaps, Holdings *holdings, Error *error) {
+    static const char rough[] = SELECT_HOLDINGS("SELECT model, feature_class, 'ok', n FROM offered");
+    static const char exact[] = SELECT_HOLDINGS(
+        "SELECT o.model, o.feature_class, k.status, o.n FROM offered o JOIN costs k ON k.id = o.cost UNION "
+        "ALL"
+        " SELECT m.id, c.feature_class, k.status, count(*) FROM models m"
+        " CROSS JOIN model_costs p ON p.model = m.id"
+        " CROSS JOIN catalogue c ON c.form = p.form AND c.source = m.source AND c.cost IS NULL"
+        " CROSS JOIN costs k ON k.id = p.cost GROUP BY 1, 2, 3");
+    Cursor cursor = sql_query(reader->store, tells_gaps ? exact : rough, SQL_NO_VALUES);
     bool taken = true;
     while (taken && sql_next(&cursor)) {
-        Holding holding = {.core = sql_integer_at(&cursor, 1), .rows = sql_integer_at(&cursor, 2)};
-        taken = source_at(reader, &cursor, &holding.source, error) &&
-                (ARRAY_PUSH(holdings, holding) || FAIL_MEMORY(error));
+        Holding next = {.core = sql_integer_at(&cursor, 1)};
+        RowStatus status = STATUS_OK;
+        taken =
+            source_at(reader, &cursor, &next.source, error) && status_at(reader, &cursor, 2, &status, error);
+        const Holding *const last = holdings->count ? &holdings->items[holdings->count - 1] : NULL;
+        if (taken && !(last && last->core == next.core && last->source == next.source))
+            taken = ARRAY_PUSH(holdings, next) || FAIL_MEMORY(error);
+        if (taken)
+            holdings->items[holdings->count - 1].rows[status] = sql_integer_at(&cursor, 3);
     }
     return sql_finish(&cursor, error) && taken;
 }
 
+int64_t holding_supported(const Holding *holding) {
+    int64_t rows = 0;
+    for (int status = 0; status < STATUS_COUNT; status++)
+        rows += status == STATUS_UNSUPPORTED ? 0 : holding->rows[status];
+    return rows;
+}
+
 bool coverage_read_tallies(const Reader *reader, const StoredCore *core, Arena *arena, Tallies *tallies,
                            Error *error) {
-    Cursor cursor = sql_query(
-        reader->store,
-        "SELECT r.source, r.status, r.reason, count(*), count(DISTINCT f.opcode),"
-        " json_group_array(DISTINCT f.opcode) FILTER (WHERE r.status <> 'ok')"
-        " FROM " ROWS_OF_CORE " r CROSS JOIN forms f ON f.id = r.form CROSS JOIN sources s ON s.id = r.source"
-        " GROUP BY 1, 2, 3 ORDER BY s.precedence, r.status <> 'ok', 2, 4 DESC, 3",
-        SQL_VALUES(sql_integer(core->id)));
+    Cursor cursor =
+        sql_query(reader->store,
+                  "SELECT r.source, r.status, r.reason, count(*), count(DISTINCT f.opcode),"
+                  " json_group_array(DISTINCT f.opcode) FILTER (WHERE r.status <> 'ok')"
+                  " FROM (SELECT form, source, status, reason FROM model_rows WHERE core = ?1 UNION ALL"
+                  " SELECT form, source, status, reason FROM results WHERE core = ?1) r"
+                  " CROSS JOIN forms f ON f.id = r.form CROSS JOIN sources s ON s.id = r.source"
+                  " GROUP BY 1, 2, 3 ORDER BY s.precedence, r.status <> 'ok', 2, 4 DESC, 3",
+                  SQL_VALUES(sql_integer(core->id)));
     bool taken = true;
     while (taken && sql_next(&cursor)) {
-        Tally tally = {.reason = sql_copy_at(&cursor, 2, arena), .forms = sql_integer_at(&cursor, 3),
+        Tally tally = {.reason = sql_copy_at(&cursor, 2, arena),
+                       .forms = sql_integer_at(&cursor, 3),
                        .opcodes = sql_integer_at(&cursor, 4)};
         taken = source_at(reader, &cursor, &tally.source, error) &&
                 status_at(reader, &cursor, 1, &tally.status, error);
@@ -72,19 +98,6 @@ bool coverage_read_tallies(const Reader *reader, const StoredCore *core, Arena *
         taken = taken && (ARRAY_PUSH(tallies, tally) || FAIL_MEMORY(error));
     }
     return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
-}
-
-bool coverage_count(const Reader *reader, const StoredCore *core, const StoredSource *source,
-                    int64_t forms[STATUS_COUNT], Error *error) {
-    Cursor cursor = sql_query(reader->store, "SELECT status FROM " ROWS_OF_CORE " WHERE source = ?2",
-                              SQL_VALUES(sql_integer(core->id), sql_integer(source->id)));
-    bool taken = true;
-    while (taken && sql_next(&cursor)) {
-        RowStatus status = STATUS_OK;
-        taken = status_at(reader, &cursor, 0, &status, error);
-        forms[status]++;
-    }
-    return sql_finish(&cursor, error) && taken;
 }
 
 bool coverage_read_opcodes(const Reader *reader, Isa isa, Arena *arena, OpcodeGroups *groups, Error *error) {
@@ -112,10 +125,11 @@ bool coverage_read_opcodes(const Reader *reader, Isa isa, Arena *arena, OpcodeGr
 
 bool coverage_find_omission(const Reader *reader, Isa isa, const char *opcode, Arena *arena,
                             const char **reason, Error *error) {
-    Cursor cursor = sql_query(reader->store,
-                              "SELECT reason FROM omissions o JOIN sources s ON s.id = o.source"
-                              " WHERE isa = ? AND instr(lower(names), lower(json_quote(?))) ORDER BY precedence",
-                              SQL_VALUES(sql_text(isa_name(isa)), sql_text(opcode)));
+    Cursor cursor =
+        sql_query(reader->store,
+                  "SELECT reason FROM omissions o JOIN sources s ON s.id = o.source"
+                  " WHERE isa = ? AND instr(lower(names), lower(json_quote(?))) ORDER BY precedence",
+                  SQL_VALUES(sql_text(isa_name(isa)), sql_text(opcode)));
     *reason = sql_next(&cursor) ? sql_copy_at(&cursor, 0, arena) : NULL;
     return sql_finish(&cursor, error) && arena_check(arena, error);
 }

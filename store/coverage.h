@@ -17,15 +17,19 @@ typedef struct {
 bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *arena, CoreModel *model,
                          Error *error);
 
-/* The number of rows that one source has for one core, leaving out what the core does not support. */
+/* The number of rows that one source has for one core. */
 typedef struct {
     RowId core;
     const StoredSource *source;
-    int64_t rows;
+    int64_t rows[STATUS_COUNT];
 } Holding;
 typedef ARRAY(Holding) Holdings;
 
-bool coverage_read_holdings(const Reader *reader, Holdings *holdings, Error *error);
+/* Without `tells_gaps`, which takes many times longer, every modeled row of a supported form counts as ok. */
+bool coverage_read_holdings(const Reader *reader, bool tells_gaps, Holdings *holdings, Error *error);
+
+/* The rows that are not unsupported. */
+int64_t holding_supported(const Holding *holding);
 
 /* The forms of one core and source that share a status and a reason. */
 typedef struct {
@@ -42,13 +46,9 @@ typedef ARRAY(Tally) Tallies;
 bool coverage_read_tallies(const Reader *reader, const StoredCore *core, Arena *arena, Tallies *tallies,
                            Error *error);
 
-/* Just the forms of each status: many times faster. */
-bool coverage_count(const Reader *reader, const StoredCore *core, const StoredSource *source,
-                    int64_t forms[STATUS_COUNT], Error *error);
-
 typedef enum {
     OPCODES_CATALOGUED,
-    OPCODES_ALIASED,     /* pseudo and compiler-only names that lead to a catalogued opcode */
+    OPCODES_ALIASED, /* pseudo and compiler-only names that lead to a catalogued opcode */
     OPCODES_OMITTED,
     OPCODES_QUARANTINED, /* inputs that crashed a tool before they had an opcode */
 } OpcodeFate;

@@ -99,7 +99,7 @@ def test_a_miss_leaves_the_output_whole(built):
     ("FADDv4f23", "the nearest: FADDv4f32"),
     ("VADDPSYrr", "belongs to x86_64"),
     ("vaddps %ymm0, %ymm1, %ymm2", "belongs to x86_64"),
-    ("fadd x0, x1, x2", "`fadd x0, x1, x2` on aarch64: "),
+    ("fadd x0, x1, x2", "'fadd x0, x1, x2' on aarch64: "),
     ("'; DROP TABLE forms; --", "nothing matches"),
     ("\x1b[2J", "\\x1b[2J"),
     ("", "nothing matches"),
@@ -110,7 +110,7 @@ def test_a_miss_is_explained(built, term, said):
 
 def test_an_omitted_opcode_is_explained(built):
     [omission] = built.sql("SELECT reason, names ->> 0 AS name FROM omissions WHERE isa = 'aarch64'"
-                           " AND name GLOB 'G_*' LIMIT 1")
+                           " AND NOT quarantined LIMIT 1")
     assert omission["reason"] in built("query", omission["name"], *N1, status=1).stderr
 
 
@@ -146,6 +146,16 @@ def test_a_borrowed_model_is_in_plain_sight(built):
     assert "BORROWED" in line_with(text, "FADDv4f32") and "BORROWED" in line_with(text, "Apple A7")
 
 
+def test_a_table_names_the_forms_that_the_core_lacks_in_brief(built):
+    table, legend = built("query", "fmla", *N1).stdout.split("\n\n")
+    for row in built.json("query", "fmla", *N1):
+        if row["status"] == "unsupported":
+            assert row["opcode"] in line_with(legend, row["reason"] + ":") and row["opcode"] + " " not in table
+        else:
+            assert row["opcode"] + " " in table
+    assert "FMLA_ZPmZZ_S" in legend
+
+
 def test_every_core_appears_once_when_grouped(built):
     text = built("query", "VADDPSZrr", "--best").stdout
     words = text.replace(",", " ").split()
@@ -174,7 +184,7 @@ def test_paths_in_a_table(built_copy, latency, paths, shown):
 def test_filters_agree_with_sql(built):
     for arguments, condition in [
         (["--latency", "5..9"], "latency BETWEEN 5 AND 9"),
-        (["--latency", "30..", "--kind", "modeled"], "latency >= 30 AND kind = 'modeled'"),
+        (["--latency", "12..", "--kind", "modeled"], "latency >= 12 AND kind = 'modeled'"),
         (["--rthroughput", "2"], "round(rthroughput, 2) = 2"),
         (["--status", "unmodeled,placeholder"], "status IN ('unmodeled', 'placeholder')"),
         (["--port", "m", "--port", "B"], "(ports ->> 'M' OR ports ->> 'B')"),
