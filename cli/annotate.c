@@ -73,9 +73,7 @@ const Command annotate_command = {
     .summary = "price each line of an assembly file, and say what limits each loop",
     .details = "FILE is compiler output, a disassembly or a profile; - is standard input. Where it has the "
                "comments\n"
-               "LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them count. A latency in brackets is "
-               "what a\n"
-               "chain through the same operand sees.",
+               "LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them count.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run_annotate,
 };

@@ -1,6 +1,7 @@
 #include "ingest/build.h"
 
 #include "base/parallel.h"
+#include "ingest/operands/paths.h"
 #include "ingest/save.h"
 #include "ingest/spellings.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     bool needs_spellings;
     Spellings spellings;
     Arena spelling_arena;
+    LearntRoles roles;
     Cores cores;
     PriceLists lists;
     atomic_size_t done_count;
@@ -107,6 +109,7 @@ static bool find_gaps(void *context, size_t index, Error *error) {
 static bool price_list(void *context, size_t index, Error *error) {
     Build *const build = context;
     return pricing_run(build->llvm, &build->catalogue, &build->lists.items[index], error) &&
+           paths_learn(build->llvm, &build->catalogue, &build->roles, &build->lists.items[index], error) &&
            count_step(build, "Pricing", build->lists.count);
 }
 
@@ -117,6 +120,7 @@ static bool run_steps(Build *build, size_t count, ParallelTask task, Error *erro
 
 static bool price(Build *build, Error *error) {
     return run_steps(build, build->cores.count, find_gaps, error) &&
+           roles_learn(build->llvm, &build->catalogue, &build->roles, error) &&
            pricing_plan(&build->catalogue, &build->cores, &build->lists, error) &&
            run_steps(build, build->lists.count, price_list, error);
 }
@@ -137,6 +141,8 @@ static bool save(Build *build, Error *error) {
                           error) &&
            (!build->needs_spellings ||
             store_save_spellings(build->writer.store, build->order->isa, &build->spellings, error)) &&
+           (!build->catalogue_is_new ||
+            learnt_roles_save(&build->roles, &build->catalogue, build->writer.store, error)) &&
            save_cores(&build->writer, &build->catalogue, &keys, &build->cores, &build->lists, error);
 }
 
@@ -165,6 +171,7 @@ bool build_isa(const Llvm *llvm, Store *store, const BuildOrder *order, BuildSum
                        parallel_run(2, 2, price_or_spell, &build, error) && save(&build, error);
     *summary = summarise(&build);
     price_lists_release(&build.lists);
+    learnt_roles_release(&build.roles);
     cores_release(&build.cores);
     ARRAY_RELEASE(&build.spellings);
     arena_release(&build.spelling_arena);

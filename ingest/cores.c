@@ -10,11 +10,6 @@
 /* From this LLVM on, each owner in the table does have a model of its own. */
 enum { OWNERS_HOLD_FROM_MAJOR = 22 };
 
-const char *plain_line(Isa isa) {
-    static const char *const lines[ISA_COUNT] = {"add x0, x1, #1", "add a0, a1, a2", "addl %esi, %ebx"};
-    return lines[isa];
-}
-
 typedef struct {
     const Llvm *llvm;
     Isa isa;

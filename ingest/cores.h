@@ -33,7 +33,4 @@ bool core_find_gaps(const Llvm *llvm, const Catalogue *catalogue, Core *core, Er
 
 void cores_release(Cores *cores);
 
-/* A line that every model of the ISA prices. Static. */
-const char *plain_line(Isa isa);
-
 #endif

@@ -13,6 +13,11 @@ ToolCall target_call(const Target *target, Tool tool, Arena *arena) {
                       }};
 }
 
+const char *plain_line(Isa isa) {
+    static const char *const lines[ISA_COUNT] = {"add x0, x1, #1", "add a0, a1, a2", "addl %esi, %ebx"};
+    return lines[isa];
+}
+
 const char *target_comment_mark(Isa isa) {
     return isa == ISA_AARCH64 ? "//" : "#";
 }

@@ -27,6 +27,9 @@ bool target_list_names(const Llvm *llvm, Isa isa, Arena *arena, TextList *cpus, 
  * that state, or NULL when none is needed. Static. */
 const char *target_guard_after(const char *line);
 
+/* A line that every model of the ISA prices. Static. */
+const char *plain_line(Isa isa);
+
 /* "//" or "#". Static. */
 const char *target_comment_mark(Isa isa);
 

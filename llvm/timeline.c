@@ -7,9 +7,9 @@
 /* llvm-mca keeps every region's pipeline until it ends. */
 enum { SEQUENCES_PER_RUN = 1000, LONGEST_WAIT = 1000000 };
 
-size_t timeline_begin(Timeline *timeline) {
-    timeline->failed |=
-        !ARRAY_PUSH(&timeline->sequences, (Sequence){timeline->text.size, timeline->moments.count, 0, false});
+size_t timeline_begin(Timeline *timeline, const char *setup) {
+    timeline->failed |= !ARRAY_PUSH(
+        &timeline->sequences, (Sequence){setup, timeline->text.size, timeline->moments.count, 0, false});
     return timeline->sequences.count - 1;
 }
 
@@ -33,8 +33,6 @@ typedef struct {
 
 /* The last region shows that the output is whole, and keeps the input from being empty. */
 static void write_sequences(const void *context, Range range, Buffer *input) {
-    static const char *const plain_lines[ISA_COUNT] = {
-        [ISA_AARCH64] = "add x0, x1, x2", [ISA_RISCV64] = "add a0, a1, a2", [ISA_X86_64] = "addl %eax, %ecx"};
     const Run *const run = context;
     const Timeline *const timeline = run->timeline;
     const char *const mark = target_comment_mark(run->isa);
@@ -42,10 +40,12 @@ static void write_sequences(const void *context, Range range, Buffer *input) {
         const size_t start = timeline->sequences.items[i].text_start;
         const size_t end = i + 1 < timeline->sequences.count ? timeline->sequences.items[i + 1].text_start
                                                              : timeline->text.size;
+        if (timeline->sequences.items[i].setup)
+            buffer_format(input, "%s\n", timeline->sequences.items[i].setup);
         buffer_format(input, "%s LLVM-MCA-BEGIN %zu%.*s\n%s LLVM-MCA-END\n", mark, i, (int)(end - start),
                       timeline->text.data + start, mark);
     }
-    buffer_format(input, "%s LLVM-MCA-BEGIN last\n%s\n%s LLVM-MCA-END\n", mark, plain_lines[run->isa], mark);
+    buffer_format(input, "%s LLVM-MCA-BEGIN last\n%s\n%s LLVM-MCA-END\n", mark, plain_line(run->isa), mark);
 }
 
 /* `[0,1]     D====eeeER  .   add x0, x1, x2`. An instruction that takes no time shows no E. */

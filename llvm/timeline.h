@@ -14,6 +14,7 @@ typedef struct {
 } Moments;
 
 typedef struct {
+    const char *setup;
     size_t text_start;
     size_t first_line;
     size_t line_count;
@@ -28,8 +29,9 @@ typedef struct {
     bool failed;
 } Timeline;
 
-/* Starts a sequence, and gives its index. */
-size_t timeline_begin(Timeline *timeline);
+/* Starts a sequence, and gives its index. `setup` is NULL or a vsetvli, which sets the vector type and is not
+ * run. It is borrowed until timeline_run. */
+size_t timeline_begin(Timeline *timeline, const char *setup);
 
 /* Starts a line of the last sequence. The caller appends one instruction to the buffer. */
 Buffer *timeline_add_line(Timeline *timeline);

@@ -138,7 +138,7 @@ static bool is_one_chain(const cJSON *path) {
 static void describe_shortest(Buffer *text, const Form *form, const PathRange *range) {
     buffer_add_text(text, isnan(path_cycles(range->shortest, "min")) ? "<=" : "");
     text_add_figure(text, range->least);
-    if (range->least < range->most && is_one_chain(range->shortest)) {
+    if (form && range->least < range->most && is_one_chain(range->shortest)) {
         buffer_add_text(text, " via ");
         describe_start(text, form, range->shortest);
     }
@@ -148,8 +148,10 @@ void describe_latency(Buffer *text, const Form *form, const Cost *cost) {
     cJSON *const paths = cJSON_Parse(cost->latency_paths);
     const PathRange range = range_of(paths);
     const bool has_bypass = cost->bypass_latency < cost->latency;
-    const bool has_chain = range.shortest && (isnan(cost->latency) || (range.least < cost->latency &&
-                                              (isnan(cost->spread) || figures_disagree(range.least, cost->latency))));
+    const bool has_chain =
+        range.shortest &&
+        (isnan(cost->latency) || (range.least < cost->latency &&
+                                  (isnan(cost->spread) || figures_disagree(range.least, cost->latency))));
     const bool is_bypass = has_bypass && has_chain && range.least == cost->bypass_latency;
     buffer_add_text(text, range.most == cost->latency && range.most_certain != range.most ? "<=" : "");
     text_add_figure(text, cost->latency);

@@ -36,7 +36,8 @@ void describe_source(Buffer *text, const Source *source);
 void describe_model(Buffer *text, Isa isa, const char *model);
 /* A sentence that warns of a borrowed model. */
 void describe_borrowing(Buffer *text, const StoredCore *core, const char *model);
-/* "4", or with what a chain sees where that is less: "3 (chain 1)", "4 (bypass 2 via v0)". */
+/* "4", or with what a chain sees where that is less: "3 (chain 1)", "4 (bypass 2 via v0)". Without
+ * a form no operand is named. */
 void describe_latency(Buffer *text, const Form *form, const Cost *cost);
 /* The row's source, in as few words as tell it from the others of `rows`, and BORROWED where that holds. */
 void describe_origin(Buffer *text, const Timing *row, const TimingList *rows);

@@ -1,9 +1,10 @@
 #include "ingest/operands/helpers.h"
 
-/* Each @ stands for the register. A producer must be slower than the longest read advance of its file. */
+/* Each @ stands for the register. */
 typedef struct {
     const char *producer;
     const char *consumer;
+    const char *slow_producer; /* where the other is not slower than every read advance; it loads */
 } HelperPair;
 
 typedef struct {
@@ -39,14 +40,15 @@ static const IsaHelpers HELPERS[ISA_COUNT] = {
         },
     [ISA_X86_64] =
         {
-            .flags = {"vucomisd (%rip), %xmm15", "jb 0"},
+            .flags = {"vucomisd %xmm15, %xmm15", "jb 0", "vucomisd (%rip), %xmm15"},
             .files =
                 {
-                    [REGISTER_GENERAL] = {"vcvttsd2si (%rip), %@", "leaq 1(%@), %@"},
-                    [REGISTER_VECTOR] = {"vrcpps (%rip), %xmm@", "vpsrlq $1, %xmm@, %xmm@"},
-                    [REGISTER_MASK] = {"vcmpeqpd (%rip), %xmm15, %k@", "knotw %k@, %k@"},
-                    [REGISTER_MMX] = {"cvtps2pi (%rip), %mm@", "psrlq $1, %mm@"},
-                    [REGISTER_TILE] = {"tilezero %tmm@", "tilestored %tmm@, (%r30,%r31)"},
+                    [REGISTER_GENERAL] = {"vcvttsd2si %xmm15, %@", "leaq 1(%@), %@", "vcvttsd2si (%rip), %@"},
+                    [REGISTER_VECTOR] = {"vsqrtps %xmm15, %xmm@", "vpsrlq $1, %xmm@, %xmm@"},
+                    [REGISTER_MASK] = {"vcmpeqpd %xmm14, %xmm15, %k@", "knotw %k@, %k@",
+                                       "vcmpeqpd (%rip), %xmm15, %k@"},
+                    [REGISTER_MMX] = {"cvtps2pi %xmm15, %mm@", "psrlq $1, %mm@", "cvtps2pi (%rip), %mm@"},
+                    [REGISTER_TILE] = {"tilezero %tmm@", "tdpbssd %tmm6, %tmm7, %tmm@"},
                 },
             .implicit = "rax rcx rdx rbx rsp rbp rsi rdi xmm0",
             .explicit_files = 1 << REGISTER_MASK,
@@ -81,8 +83,21 @@ static const HelperPair *pair_for(Isa isa, Carrier carrier) {
     return carrier.is_flags ? &HELPERS[isa].flags : &HELPERS[isa].files[carrier.file];
 }
 
-void helpers_add_producer(Timeline *timeline, Isa isa, Carrier carrier) {
-    add_helper(timeline, isa, carrier, pair_for(isa, carrier)->producer);
+void helpers_add_producer(Timeline *timeline, Isa isa, Carrier carrier, bool may_load) {
+    const HelperPair *const pair = pair_for(isa, carrier);
+    add_helper(timeline, isa, carrier,
+               may_load && pair->slow_producer ? pair->slow_producer : pair->producer);
+}
+
+/* The assembler refuses what follows a movprfx unless it fits, so that is given a line which is then skipped.
+ */
+void helpers_add_tested(Timeline *timeline, const Instruction *line, const uint8_t *numbers) {
+    Buffer *const text = timeline_add_line(timeline);
+    if (numbers)
+        instruction_renumber(line, numbers, text);
+    else
+        buffer_add(text, line->text);
+    buffer_add_text(text, span_is(span_of(line->mnemonic), "movprfx") ? "\nnop" : "");
 }
 
 void helpers_add_consumer(Timeline *timeline, Isa isa, Carrier carrier) {

@@ -21,8 +21,10 @@ static inline Carrier carrier_of(const Register *reg) {
 bool helpers_reach(Isa isa, const Register *reg);
 bool helpers_reach_flags(Isa isa);
 
-/* Each adds a line to the last sequence. */
-void helpers_add_producer(Timeline *timeline, Isa isa, Carrier carrier);
+/* Each adds a line to the last sequence. A store waits for any load before it, so its producer may not load.
+ * `numbers` are as for instruction_renumber, or NULL. */
+void helpers_add_producer(Timeline *timeline, Isa isa, Carrier carrier, bool may_load);
+void helpers_add_tested(Timeline *timeline, const Instruction *line, const uint8_t *numbers);
 void helpers_add_consumer(Timeline *timeline, Isa isa, Carrier carrier);
 
 /* The registers that a line like this one might use without naming them, parted by spaces. Static. */

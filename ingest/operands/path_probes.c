@@ -64,17 +64,12 @@ static bool is_path(const End *from, const End *to) {
     return from == to || !span_is(span_of(to->name), "rsp") || !(to->access & ACCESS_READ);
 }
 
-/* Starts a sequence while asking; gives its moments after the setup while answering. */
+/* Starts a sequence while asking; gives its moments while answering. */
 static const Moments *next_sequence(Plan *plan) {
-    const char *const setup = plan->question->setup;
-    if (plan->asked) {
-        timeline_begin(plan->asked);
-        if (setup)
-            buffer_add_text(timeline_add_line(plan->asked), setup);
-        return NULL;
-    }
-    const Moments *const moments = timeline_moments(plan->answered, plan->next_sequence++);
-    return moments ? moments + (setup != NULL) : NULL;
+    if (!plan->asked)
+        return timeline_moments(plan->answered, plan->next_sequence++);
+    timeline_begin(plan->asked, plan->question->setup);
+    return NULL;
 }
 
 /* On an in-order core, its own throughput or the order of results can part two instructions just as well. */
@@ -99,8 +94,7 @@ static Finding read_through(const Plan *plan, const Moments *producer, const Mom
     return (Finding){true, is_exact || cycles <= 0, cycles < 0 ? 0 : cycles};
 }
 
-/* Times the paths from one end to those from `first` up to `end`. The flags' consumer, which is last, is
- * harmed by none before it. */
+/* Times the paths from one end to those from `first` up to `end`. */
 static void probe_through(Plan *plan, const End *from, size_t first, size_t end, Finding found[MAX_ENDS]) {
     const Isa isa = plan->question->line->isa;
     const Moments *moments = NULL;
@@ -113,8 +107,9 @@ static void probe_through(Plan *plan, const End *from, size_t first, size_t end,
             plan->is_hindered |= !moments;
         }
         if (plan->asked && consumers == 1) {
-            helpers_add_producer(plan->asked, isa, from->carrier);
-            buffer_add(timeline_add_line(plan->asked), plan->question->line->text);
+            helpers_add_producer(plan->asked, isa, from->carrier,
+                                 !(plan->question->cost->memory & MEMORY_STORE));
+            helpers_add_tested(plan->asked, plan->question->line, NULL);
         }
         if (plan->asked)
             helpers_add_consumer(plan->asked, isa, plan->ends[to].carrier);
@@ -128,7 +123,7 @@ static bool is_single(const Register *reg) {
 }
 
 /* Forwarding may hold only between instructions of a kind, so the line is also fed its own result. No x86
- * model has that, and where a model does, its bypass latency says so. */
+ * model has that. */
 static bool may_forward_to_itself(const PathQuestion *question, const End *from, const End *to) {
     if (question->line->isa == ISA_X86_64 || !from->reg || !to->reg || from->reg->file != to->reg->file)
         return false;
@@ -144,13 +139,13 @@ static void add_swapped_line(const Instruction *line, const Register *left, cons
                      : register_same(reg, right) ? left->number
                                                  : reg->number;
     }
-    instruction_renumber(line, numbers, timeline_add_line(timeline));
+    helpers_add_tested(timeline, line, numbers);
 }
 
 static void probe_itself(Plan *plan, const End *from, const End *to, Finding *found) {
     const Moments *const moments = next_sequence(plan);
     if (plan->asked) {
-        buffer_add(timeline_add_line(plan->asked), plan->question->line->text);
+        helpers_add_tested(plan->asked, plan->question->line, NULL);
         add_swapped_line(plan->question->line, from->reg, to->reg, plan->asked);
     }
     if (!moments || !found->is_found)

@@ -9,7 +9,7 @@
 typedef struct {
     const Instruction *line;
     const Roles *roles;
-    const char *setup; /* a line that must come first, or NULL */
+    const char *setup; /* see timeline_begin */
     const Cost *cost;
     bool is_in_order;
 } PathQuestion;

@@ -2,22 +2,27 @@
 
 #include "base/map.h"
 #include "ingest/operands/path_probes.h"
+#include "llvm/stage.h"
 
 #define NO_CLASS SIZE_MAX
 
+/* For a line that has no vector type of its own, so that its helpers do not take that of an earlier probe. */
+static const char ANY_VECTOR_TYPE[] = "vsetvli zero, zero, e8, m1, ta, ma";
+
 typedef struct {
-    size_t form; /* the first, which is probed */
+    const Price *price; /* the first, which is probed */
     size_t first_sequence;
     const char *paths;
 } PathClass;
 
 typedef struct {
+    const Llvm *llvm;
     const Catalogue *catalogue;
     const LearntRoles *roles;
-    Cost *costs;
+    PriceList *list;
     bool is_in_order;
     ARRAY(PathClass) classes;
-    size_t *class_of; /* for each form */
+    size_t *class_of; /* for each price */
     Buffer text;
     Timeline timeline;
 } Prober;
@@ -25,7 +30,7 @@ typedef struct {
 /* An in-order core issues an instruction in the cycle that it dispatches it. */
 static bool check_order(const Llvm *llvm, const Target *target, bool *is_in_order, Error *error) {
     Timeline timeline = {0};
-    const size_t sequence = timeline_begin(&timeline);
+    const size_t sequence = timeline_begin(&timeline, NULL);
     helpers_add_consumer(&timeline, target->isa, (Carrier){.file = REGISTER_GENERAL, .number = 1});
     const bool has_run = timeline_run(llvm, target, NULL, &timeline, error);
     const Moments *const moments = has_run ? timeline_moments(&timeline, sequence) : NULL;
@@ -34,12 +39,17 @@ static bool check_order(const Llvm *llvm, const Target *target, bool *is_in_orde
     return has_run;
 }
 
+static const LearntForm *learnt_form(const Prober *prober, const Price *price) {
+    return &prober->roles->forms.items[price->form - prober->catalogue->forms.items];
+}
+
 static bool gather_classes(Prober *prober) {
     Map index = {0};
     bool is_gathered = true;
-    for (size_t i = 0; is_gathered && i < prober->catalogue->forms.count; i++) {
-        const Cost *const cost = &prober->costs[i];
-        const LearntForm *const form = &prober->roles->forms.items[i];
+    for (size_t i = 0; is_gathered && i < prober->list->prices.count; i++) {
+        const Price *const price = &prober->list->prices.items[i];
+        const Cost *const cost = &price->cost;
+        const LearntForm *const form = learnt_form(prober, price);
         prober->class_of[i] = NO_CLASS;
         if (cost->status != STATUS_OK || isnan(cost->latency) || !form->roles)
             continue;
@@ -52,7 +62,7 @@ static bool gather_classes(Prober *prober) {
             continue;
         prober->class_of[i] = prober->classes.count;
         is_gathered = map_put(&index, buffer_span(&prober->text), prober->classes.count) &&
-                      ARRAY_PUSH(&prober->classes, (PathClass){.form = i});
+                      ARRAY_PUSH(&prober->classes, (PathClass){.price = price});
     }
     map_release(&index);
     return is_gathered && !prober->text.failed;
@@ -68,12 +78,16 @@ static bool names_an_implicit_register(const Instruction *line, const Roles *rol
 }
 
 /* `line` may borrow from the prober's text. */
-static bool pose(Prober *prober, size_t index, Instruction *line, Roles *roles, PathQuestion *question) {
-    const CatalogueForm *const form = &prober->catalogue->forms.items[index];
-    *question = (PathQuestion){line, roles, form->setup, &prober->costs[index], prober->is_in_order};
+static bool pose(Prober *prober, const Price *price, Instruction *line, Roles *roles,
+                 PathQuestion *question) {
+    const CatalogueForm *const form = price->form;
+    *question = (PathQuestion){line, roles, form->setup, &price->cost, prober->is_in_order};
     if (!instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line) ||
-        !roles_read(span_of(prober->roles->forms.items[index].roles), line, roles))
+        !roles_read(span_of(learnt_form(prober, price)->roles), line, roles))
         return false;
+    for (size_t i = 0; !question->setup && line->isa == ISA_RISCV64 && i < line->register_count; i++)
+        if (line->registers[i].file == REGISTER_VECTOR)
+            question->setup = ANY_VECTOR_TYPE;
     if (!names_an_implicit_register(line, roles))
         return true;
     buffer_truncate(&prober->text, 0);
@@ -87,7 +101,7 @@ static void ask(Prober *prober) {
     PathQuestion question;
     ARRAY_EACH (PathClass, class, &prober->classes) {
         class->first_sequence = prober->timeline.sequences.count;
-        if (pose(prober, class->form, &line, &roles, &question))
+        if (pose(prober, class->price, &line, &roles, &question))
             path_probes_ask(&question, &prober->timeline);
     }
 }
@@ -99,29 +113,54 @@ static bool answer(Prober *prober, Arena *arena, Error *error) {
     Buffer json = {0};
     ARRAY_EACH (PathClass, class, &prober->classes) {
         buffer_truncate(&json, 0);
-        if (pose(prober, class->form, &line, &roles, &question) &&
+        if (pose(prober, class->price, &line, &roles, &question) &&
             path_probes_answer(&question, &prober->timeline, class->first_sequence, &json))
             class->paths = arena_copy(arena, buffer_span(&json));
     }
     const bool is_whole =
         buffer_check(&json, error) && buffer_check(&prober->text, error) && arena_check(arena, error);
     buffer_release(&json);
-    for (size_t i = 0; i < prober->catalogue->forms.count; i++)
-        if (prober->class_of[i] < prober->classes.count)
-            prober->costs[i].latency_paths = prober->classes.items[prober->class_of[i]].paths;
     return is_whole;
 }
 
-bool paths_learn(const Llvm *llvm, const Target *target, const Catalogue *catalogue, const LearntRoles *roles,
-                 Cost *costs, Arena *arena, Error *error) {
-    Prober prober = {.catalogue = catalogue, .roles = roles, .costs = costs};
-    prober.class_of = calloc(catalogue->forms.count + 1, sizeof *prober.class_of);
-    bool is_learnt = ((prober.class_of && gather_classes(&prober)) || FAIL_MEMORY(error)) &&
-                     check_order(llvm, target, &prober.is_in_order, error);
-    if (is_learnt)
-        ask(&prober);
-    is_learnt = is_learnt && buffer_check(&prober.text, error) &&
-                timeline_run(llvm, target, NULL, &prober.timeline, error) && answer(&prober, arena, error);
+static bool probe(void *context, Error *error) {
+    Prober *const prober = context;
+    const Target target = {prober->catalogue->target.isa, .cpu = prober->list->core->name};
+    if (!check_order(prober->llvm, &target, &prober->is_in_order, error))
+        return false;
+    ask(prober);
+    return buffer_check(&prober->text, error) &&
+           timeline_run(prober->llvm, &target, NULL, &prober->timeline, error) &&
+           answer(prober, &prober->list->arena, error);
+}
+
+static void transfer(void *context, Archive *archive) {
+    ARRAY_EACH (PathClass, class, &((Prober *)context)->classes)
+        archive_text(archive, &class->paths);
+}
+
+static bool probe_or_load(Prober *prober, Error *error) {
+    Buffer key = {0};
+    buffer_format(&key, "%s %s ", prober->catalogue->digest.hex, prober->list->core->name);
+    ARRAY_EACH (const PathClass, class, &prober->classes)
+        buffer_format(&key, "%td ", class->price->form - prober->catalogue->forms.items);
+    const bool is_done =
+        buffer_check(&key, error) &&
+        stage_run(prober->llvm,
+                  &(Stage){"paths", buffer_span(&key), probe, transfer, prober, &prober->list->arena}, error);
+    buffer_release(&key);
+    return is_done;
+}
+
+bool paths_learn(const Llvm *llvm, const Catalogue *catalogue, const LearntRoles *roles, PriceList *list,
+                 Error *error) {
+    Prober prober = {.llvm = llvm, .catalogue = catalogue, .roles = roles, .list = list};
+    prober.class_of = calloc(list->prices.count + 1, sizeof *prober.class_of);
+    const bool is_learnt =
+        ((prober.class_of && gather_classes(&prober)) || FAIL_MEMORY(error)) && probe_or_load(&prober, error);
+    for (size_t i = 0; is_learnt && i < list->prices.count; i++)
+        if (prober.class_of[i] < prober.classes.count)
+            list->prices.items[i].cost.latency_paths = prober.classes.items[prober.class_of[i]].paths;
     ARRAY_RELEASE(&prober.classes);
     free(prober.class_of);
     buffer_release(&prober.text);

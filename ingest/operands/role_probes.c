@@ -16,6 +16,7 @@ typedef struct {
  * asks, one by one, about each read that is still in doubt. */
 typedef struct {
     Instruction line;
+    const char *setup;
     Subject subjects[MAX_SUBJECTS];
     size_t count;
     size_t unnamed_count; /* these come first */
@@ -42,10 +43,11 @@ static const Register *speaker_for(const Instruction *line, const Register *reg)
     return reg->place == PLACE_LIST ? &line->registers[line->operands[reg->operand].first_register] : reg;
 }
 
-static bool start_inquiry(Inquiry *inquiry, Isa isa, const char *text) {
+static bool start_inquiry(Inquiry *inquiry, Isa isa, const RoleQuestion *question) {
     Instruction *const line = &inquiry->line;
+    inquiry->setup = question->setup;
     inquiry->count = 0;
-    if (!instruction_parse(isa, SYNTAX_DEFAULT, span_of(text), line))
+    if (!instruction_parse(isa, SYNTAX_DEFAULT, span_of(question->line), line))
         return false;
     if (helpers_reach_flags(isa))
         inquiry->subjects[inquiry->count++] = (Subject){.carrier.is_flags = true};
@@ -64,15 +66,15 @@ static bool start_inquiry(Inquiry *inquiry, Isa isa, const char *text) {
 }
 
 static void ask_about_reads(const Inquiry *inquiry, size_t first, size_t count, Timeline *timeline) {
-    timeline_begin(timeline);
+    timeline_begin(timeline, inquiry->setup);
     for (size_t i = first; i < first + count; i++)
-        helpers_add_producer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier);
-    buffer_add(timeline_add_line(timeline), inquiry->line.text);
+        helpers_add_producer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier, false);
+    helpers_add_tested(timeline, &inquiry->line, NULL);
 }
 
 static void ask_first_round(const Inquiry *inquiry, Timeline *timeline) {
-    timeline_begin(timeline);
-    buffer_add(timeline_add_line(timeline), inquiry->line.text);
+    timeline_begin(timeline, inquiry->setup);
+    helpers_add_tested(timeline, &inquiry->line, NULL);
     for (size_t i = 0; i < inquiry->count; i++)
         helpers_add_consumer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier);
     if (inquiry->unnamed_count > 0)
@@ -161,7 +163,7 @@ static void run_pass(Pass pass, Isa isa, RoleQuestions *questions, Timeline roun
     Buffer text = {0};
     Inquiry inquiry;
     ARRAY_EACH (RoleQuestion, question, questions) {
-        if (question->roles || !start_inquiry(&inquiry, isa, question->line))
+        if (question->roles || !start_inquiry(&inquiry, isa, question))
             continue;
         if (pass == PASS_ASK_FIRST) {
             ask_first_round(&inquiry, &rounds[0]);
@@ -186,7 +188,7 @@ bool role_probes_answer(const Llvm *llvm, const Target *target, RoleQuestions *q
     for (Pass pass = PASS_ASK_FIRST; has_run && pass <= PASS_ANSWER; pass++) {
         run_pass(pass, target->isa, questions, rounds, arena);
         has_run =
-            pass == PASS_ANSWER || timeline_run(llvm, target, "learning operand roles", &rounds[pass], error);
+            pass == PASS_ANSWER || timeline_run(llvm, target, "Learning operand roles", &rounds[pass], error);
     }
     timeline_release(&rounds[0]);
     timeline_release(&rounds[1]);

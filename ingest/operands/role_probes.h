@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *line;  /* borrowed */
+    const char *setup; /* borrowed; see timeline_begin */
     const char *roles; /* as roles_write gives them; NULL until they are found */
 } RoleQuestion;
 

@@ -47,14 +47,16 @@ static void add_operand_shape(const Instruction *line, Buffer *key) {
     }
 }
 
-/* An instruction does the same with its operands at every width, so one line answers for all of them. */
+/* An instruction does the same with its operands at every width, so one line answers for all of them.
+ * Scalable registers make another instruction, and so does a byte among wider ones, which may be a shift's
+ * %cl. */
 static void add_question_key(const Instruction *line, Buffer *key) {
     buffer_format(key, "%u %s ", line->prefixes, line->mnemonic);
     add_operand_shape(line, key);
     for (size_t i = 0; i < line->operand_count; i++)
         buffer_add_char(key, (char)('0' + line->operands[i].has_lane + 2 * line->operands[i].is_zeroing));
     for (size_t i = 0; i < line->register_count; i++)
-        buffer_add_char(key, line->registers[i].bits ? 'f' : 's');
+        buffer_add_char(key, line->registers[i].bits == 0 ? 's' : line->registers[i].bits == 8 ? 'b' : 'f');
 }
 
 static bool parse_form(const CatalogueForm *form, Instruction *line) {
@@ -62,7 +64,7 @@ static bool parse_form(const CatalogueForm *form, Instruction *line) {
            instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line);
 }
 
-static bool find_question(Learner *learner, const Instruction *line, size_t *index) {
+static bool find_question(Learner *learner, const Instruction *line, const char *setup, size_t *index) {
     buffer_truncate(&learner->key, 0);
     add_question_key(line, &learner->key);
     if (map_find(&learner->question_index, buffer_span(&learner->key), index))
@@ -74,7 +76,7 @@ static bool find_question(Learner *learner, const Instruction *line, size_t *ind
     helpers_avoid_implicit(line, &learner->key);
     return ARRAY_PUSH(&learner->own_lines, line->text.data) &&
            ARRAY_PUSH(&learner->questions,
-                      (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), NULL});
+                      (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), setup, NULL});
 }
 
 /* A variant with equal registers hides their roles, so it takes those of its opcode's ordinary line. */
@@ -93,7 +95,8 @@ static bool gather_questions(Learner *learner) {
         while (learner->learnt->forms.items[first].slots != form.slots)
             first++;
         learner->question_of[i] = first < i ? learner->question_of[first] : NO_QUESTION;
-        if (is_parsed && first == i && !find_question(learner, &line, &learner->question_of[i]))
+        if (is_parsed && first == i &&
+            !find_question(learner, &line, forms->items[i].setup, &learner->question_of[i]))
             return false;
     }
     return !learner->key.failed && !learner->scratch.failed;
@@ -110,19 +113,12 @@ static bool answer_questions(Learner *learner, Error *error) {
         if (!role_probes_answer(learner->llvm, &target, &learner->questions, &learner->learnt->arena, error))
             return false;
     }
-    RoleQuestions retries = {0};
-    bool is_done = true;
-    for (size_t i = 0; is_done && i < learner->questions.count; i++) {
-        const RoleQuestion *const question = &learner->questions.items[i];
-        const bool is_new = !question->roles && strcmp(question->line, learner->own_lines.items[i]) != 0;
-        is_done = ARRAY_PUSH(&retries,
-                             (RoleQuestion){is_new ? learner->own_lines.items[i] : "", question->roles}) ||
-                  FAIL_MEMORY(error);
+    for (size_t i = 0; i < learner->questions.count; i++) {
+        RoleQuestion *const question = &learner->questions.items[i];
+        question->line =
+            strcmp(question->line, learner->own_lines.items[i]) != 0 ? learner->own_lines.items[i] : "";
     }
-    ARRAY_RELEASE(&learner->questions);
-    learner->questions = retries;
-    return is_done &&
-           role_probes_answer(learner->llvm, &target, &learner->questions, &learner->learnt->arena, error);
+    return role_probes_answer(learner->llvm, &target, &learner->questions, &learner->learnt->arena, error);
 }
 
 static bool hand_out_answers(Learner *learner) {
@@ -134,7 +130,8 @@ static bool hand_out_answers(Learner *learner) {
             continue;
         form->roles = learner->questions.items[learner->question_of[i]].roles;
         buffer_truncate(&learner->key, 0);
-        buffer_add_text(&learner->key, form->roles ? form->roles : "?");
+        buffer_format(&learner->key, "%zu %s ", forms->items[i].feature_class,
+                      form->roles ? form->roles : "?");
         add_operand_shape(&line, &learner->key);
         size_t layout = map_count(&learner->layout_index);
         if (!map_find(&learner->layout_index, buffer_span(&learner->key), &layout) &&

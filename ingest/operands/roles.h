@@ -8,7 +8,9 @@
 typedef struct {
     const char *roles; /* as roles_write gives them; NULL where no model schedules the form */
     uint32_t slots;
-    uint32_t layout; /* equal for forms whose operands have the same places, register files and roles */
+    /* Equal for forms whose operands have the same places, register files and roles. They also need the same
+     * extensions, so that a build prices all of them or none, whichever cores are in it. */
+    uint32_t layout;
 } LearntForm;
 
 /* Start from {0}; the holder calls learnt_roles_release. */

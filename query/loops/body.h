@@ -23,6 +23,7 @@ typedef struct {
     const Instruction *canonical; /* NULL when it is not known what the line reads and writes */
     size_t first_use;
     size_t use_count;
+    bool handles_data; /* see mark_data_lines */
 } BodyLine;
 
 typedef struct {

@@ -2,8 +2,6 @@
 
 #include "query/loops/reduction.h"
 
-/* Figures that differ by less are the same but for rounding. */
-static const double CLOSE = 1e-6;
 /* A measurement contradicts a model when it is this much faster. */
 static const double CLEARLY_FASTER = 0.8;
 
@@ -61,7 +59,7 @@ static bool raise_to_measured(const LoopBody *body, const CoreCosts *costs, Loop
         if (!cycles)
             return false;
         cycles[line->cost->index] += row->cost.rthroughput;
-        if (isnan(*bound) || cycles[line->cost->index] > *bound + CLOSE) {
+        if (isnan(*bound) || cycles[line->cost->index] > *bound + SAME_CYCLES) {
             *bound = cycles[line->cost->index];
             bounds->slowest_form = row;
         }
@@ -92,7 +90,7 @@ static bool find_port_bound(const LoopBody *body, const CoreCosts *costs, LoopBo
     ARRAY_EACH (const BodyLine, line, &body->lines)
         if (!add_ports(line, bounds))
             return false;
-    const PortDemand busiest = ports_busiest(&bounds->load);
+    const PortDemand busiest = ports_busiest_steered(&bounds->load);
     bounds->busiest_ports = busiest.ports;
     bounds->bounds[BOUND_PORTS].cycles = bounds->port_source ? busiest.cycles : NAN;
     ARRAY_EACH (const BodyLine, line, &body->lines)
@@ -141,17 +139,52 @@ static bool find_chain_bound(const LoopBody *body, LoopBounds *bounds, Error *er
     return true;
 }
 
-static void find_bottleneck(const LoopBody *body, LoopBounds *bounds) {
+static void find_bottleneck(LoopBounds *bounds) {
     for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++) {
-        if (isnan(bounds->cycles) || bounds->bounds[kind].cycles > bounds->cycles + CLOSE) {
+        if (isnan(bounds->cycles) || bounds->bounds[kind].cycles > bounds->cycles + SAME_CYCLES) {
             bounds->cycles = bounds->bounds[kind].cycles;
             bounds->bottleneck = kind;
         }
     }
-    const double next = fmax(bounds->bounds[BOUND_PORTS].cycles, bounds->bounds[BOUND_WIDTH].cycles);
-    if (bounds->bottleneck == BOUND_CHAIN && next > CLOSE && chain_is_reduction(&bounds->chain, body))
+}
+
+/* The busiest port's pressure is the figure that the lines' ports add up to. But a scheduler steers uops away
+ * from a busy port, so it is given only where the loop cannot beat it. */
+static void prefer_spread_pressure(LoopBounds *bounds) {
+    const PortDemand spread = ports_busiest_spread(&bounds->load);
+    Bound *const bound = &bounds->bounds[BOUND_PORTS];
+    bounds->spread_pressure = spread.cycles;
+    if (spread.cycles > bound->cycles + SAME_CYCLES && spread.cycles < bounds->cycles - SAME_CYCLES) {
+        bound->cycles = spread.cycles;
+        bounds->busiest_ports = spread.ports;
+        bounds->slowest_form = NULL;
+    }
+}
+
+/* More accumulators come with unrolling, which leaves the counters and the branch as they are. So the chain
+ * is lifted once it is no longer than the rest of the work. */
+static bool count_accumulators(LoopBody *body, LoopBounds *bounds) {
+    if (bounds->bottleneck != BOUND_CHAIN || !chain_is_reduction(&bounds->chain, body))
+        return true;
+    mark_data_lines(&bounds->chain, body);
+    double uops = 0;
+    double measured = 0;
+    bounds->load.count = 0;
+    ARRAY_EACH (const BodyLine, line, &body->lines) {
+        const SourceCost *const ports = line->handles_data ? row_of(line, bounds->port_source) : NULL;
+        const SourceCost *const width =
+            line->handles_data && bounds->width_row ? row_of(line, bounds->width_row->source) : NULL;
+        const Timing *const throughput = line->handles_data ? measured_throughput(line) : NULL;
+        uops += tells_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
+        measured = throughput ? fmax(measured, throughput->cost.rthroughput) : measured;
+        if (ports && !ports_add(&bounds->load, ports->ports))
+            return false;
+    }
+    const double work = fmax(fmax(uops, measured), ports_busiest_steered(&bounds->load).cycles);
+    if (work > SAME_CYCLES)
         bounds->accumulators =
-            (size_t)fmin(ceil((double)bounds->chain.twins * bounds->cycles / next - CLOSE), UINT32_MAX);
+            (size_t)fmin(ceil((double)bounds->chain.twins * bounds->cycles / work - 0.01), UINT32_MAX);
+    return true;
 }
 
 static const Timing *find_borrowed(const BodyLine *line, const LoopBounds *bounds) {
@@ -177,13 +210,16 @@ static void clear(LoopBounds *bounds) {
     }
 }
 
-bool loop_bounds_find(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error) {
+bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error) {
     clear(bounds);
     if (!find_port_bound(body, costs, bounds) || !find_width_bound(body, costs->reader, bounds))
         return FAIL_MEMORY(error);
     if (!find_chain_bound(body, bounds, error))
         return false;
-    find_bottleneck(body, bounds);
+    find_bottleneck(bounds);
+    prefer_spread_pressure(bounds);
+    if (!count_accumulators(body, bounds))
+        return FAIL_MEMORY(error);
     ARRAY_EACH (const BodyLine, line, &body->lines) {
         const Timing *const borrowed = find_borrowed(line, bounds);
         bounds->borrowed_lines += borrowed != NULL;

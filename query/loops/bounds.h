@@ -27,6 +27,7 @@ typedef struct {
     const Source *port_source;
     const PortNames *port_names;
     PortSet busiest_ports;
+    double spread_pressure; /* on the busiest port, with each uop spread evenly over its ports */
     const Timing *slowest_form;
     LineNumbers faster_than_ports; /* measured faster than the source of the ports says */
 
@@ -41,7 +42,7 @@ typedef struct {
     PortLoad load;
 } LoopBounds;
 
-bool loop_bounds_find(const LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error);
+bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error);
 
 void loop_bounds_release(LoopBounds *bounds);
 

@@ -1,7 +1,8 @@
 #include "query/loops/costs.h"
 
+#include "query/timing_fields.h"
+
 #include <cJSON.h>
-#include <string.h>
 
 /* False for an end that no register carries, such as "memory". */
 static bool read_end(const cJSON *value, const Instruction *line, size_t *end) {
@@ -32,9 +33,14 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
     const cJSON *const least = cJSON_GetObjectItemCaseSensitive(entry, "min");
     path->cycles =
         cJSON_GetNumberValue(cJSON_IsNumber(least) ? least : cJSON_GetObjectItemCaseSensitive(entry, "max"));
-    return isfinite(path->cycles) && path->cycles >= 0 &&
-           read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), line, &path->from) &&
-           read_end(cJSON_GetObjectItemCaseSensitive(entry, "to"), line, &path->to);
+    if (!isfinite(path->cycles) || path->cycles < 0 ||
+        !read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), line, &path->from) ||
+        !read_end(cJSON_GetObjectItemCaseSensitive(entry, "to"), line, &path->to))
+        return false;
+    /* An upper bound on a base's update comes from the access, which hides it. */
+    if (!cJSON_IsNumber(least) && path->to == PATH_END_ADDRESS)
+        path->cycles = fmin(path->cycles, 1);
+    return true;
 }
 
 static void read_paths(SourceCost *source, Arena *arena) {
@@ -82,7 +88,7 @@ static const Timing *find_borrowed(const BestTiming *best) {
     const Timing *const used[] = {&best->row, best->latency_from, best->rthroughput_from, best->uops_from,
                                   best->ports_from};
     for (size_t i = 0; i < COUNT_OF(used); i++)
-        if (used[i] && used[i]->borrowed == BORROWED_YES)
+        if (used[i] && timing_is_borrowed(used[i]))
             return used[i];
     return NULL;
 }

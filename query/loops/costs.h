@@ -27,7 +27,7 @@ typedef struct {
     BestTiming best;     /* its row has no source where none may stand as best */
     SourceCost *sources; /* the most trusted first */
     size_t source_count;
-    const Timing *borrowed_row; /* set when a figure, or the gap, comes from a borrowed model */
+    const Timing *borrowed_row; /* set when a figure comes from a borrowed model */
     size_t index;               /* counts the forms met on this core, from 0 */
 } FormCost;
 

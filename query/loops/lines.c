@@ -43,7 +43,7 @@ static const char *keep_figure(CoreLines *core, double value) {
 
 static void add_origin(const Timing *row, Buffer *text) {
     describe_source(text, row->source);
-    if (row->borrowed == BORROWED_YES)
+    if (timing_is_borrowed(row))
         buffer_format(text, " BORROWED from %s", row->model ? row->model : "another core");
 }
 
@@ -67,27 +67,9 @@ static void add_origins(const BestTiming *best, Buffer *text) {
     }
 }
 
-/* The shortest time in which a result can feed the same operand again, where that is less than the latency.
- */
-static void add_latency(const FormCost *cost, Buffer *text) {
-    const Cost *const figures = &cost->best.row.cost;
-    double chain = figures->bypass_latency;
-    for (size_t end = 0; end <= PATH_END_ADDRESS; end++) {
-        const Timing *origin = NULL;
-        const double path = form_cost_path(cost, end, end, &origin);
-        chain = isnan(path) || (end == PATH_END_ADDRESS && chain < path) ? chain : path;
-    }
-    text_add_figure(text, figures->latency);
-    if (chain < figures->latency) {
-        buffer_add_text(text, " (");
-        text_add_figure(text, chain);
-        buffer_add_char(text, ')');
-    }
-}
-
 static void format_for_table(CoreLines *core, const FormCost *cost, FormCells *cells) {
     const Timing *const row = &cost->best.row;
-    add_latency(cost, &core->text);
+    describe_latency(&core->text, NULL, &row->cost);
     cells->latency = keep(core);
     cells->rthroughput = keep_figure(core, row->cost.rthroughput);
     cells->uops = keep_figure(core, row->cost.uops);

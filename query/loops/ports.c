@@ -91,28 +91,55 @@ bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *d
     return true;
 }
 
-static PortDemand *find_demand(const PortLoad *load, PortSet ports) {
-    ARRAY_EACH (PortDemand, demand, load)
-        if (demand->ports == ports)
-            return demand;
-    return NULL;
+static bool add_demand(PortLoad *load, PortDemand demand) {
+    ARRAY_EACH (PortWork, work, load) {
+        if (work->demand.ports == demand.ports && work->demand.cycles == demand.cycles) {
+            work->count++;
+            return true;
+        }
+    }
+    return ARRAY_PUSH(load, (PortWork){demand, 1});
 }
 
 bool ports_add(PortLoad *load, PortDemands demands) {
-    for (size_t i = 0; i < demands.count; i++) {
-        PortDemand *const known = find_demand(load, demands.items[i].ports);
-        if (known)
-            known->cycles += demands.items[i].cycles;
-        else if (!ARRAY_PUSH(load, demands.items[i]))
+    for (size_t i = 0; i < demands.count; i++)
+        if (!add_demand(load, demands.items[i]))
             return false;
-    }
     return true;
+}
+
+PortDemand ports_busiest_spread(const PortLoad *load) {
+    double pressure[MAX_PORTS] = {0};
+    ARRAY_EACH (const PortWork, work, load)
+        for (PortSet rest = work->demand.ports; rest; rest &= rest - 1)
+            pressure[__builtin_ctzll(rest)] +=
+                work->count * work->demand.cycles / size_of(work->demand.ports);
+    PortDemand busiest = {0};
+    for (size_t port = 0; port < MAX_PORTS; port++)
+        if (pressure[port] > busiest.cycles + SAME_CYCLES)
+            busiest = (PortDemand){port_bit(port), pressure[port]};
+    return busiest;
+}
+
+/* Two uops on p0 p1 and p2 p3 look like two on all four. Where another line has such a part, it counts as
+ * one. */
+static double forced_part(const PortLoad *load, PortDemand demand, PortSet ports) {
+    const PortSet inside = demand.ports & ports;
+    const double share = demand.cycles / size_of(demand.ports);
+    if (inside == demand.ports)
+        return demand.cycles;
+    if (!is_whole(inside, share))
+        return 0;
+    ARRAY_EACH (const PortWork, other, load)
+        if (other->demand.ports == inside || other->demand.ports == (demand.ports & ~inside))
+            return share * size_of(inside);
+    return 0;
 }
 
 static double forced_on(const PortLoad *load, PortSet ports) {
     double cycles = 0;
-    ARRAY_EACH (const PortDemand, demand, load)
-        cycles += demand->ports & ~ports ? 0 : demand->cycles;
+    ARRAY_EACH (const PortWork, work, load)
+        cycles += work->count * forced_part(load, work->demand, ports);
     return cycles / size_of(ports);
 }
 
@@ -125,19 +152,19 @@ static void add_once(PortSet sets[MAX_TRIED_SETS], size_t *count, PortSet ports)
 }
 
 /* The busiest set is a union of groups that overlap. */
-PortDemand ports_busiest(const PortLoad *load) {
+PortDemand ports_busiest_steered(const PortLoad *load) {
     PortSet sets[MAX_TRIED_SETS];
     size_t count = 0;
-    ARRAY_EACH (const PortDemand, demand, load)
-        add_once(sets, &count, demand->ports);
+    ARRAY_EACH (const PortWork, work, load)
+        add_once(sets, &count, work->demand.ports);
     PortDemand busiest = {0};
     for (size_t i = 0; i < count; i++) {
         const double cycles = forced_on(load, sets[i]);
-        if (cycles > busiest.cycles)
+        if (cycles > busiest.cycles + SAME_CYCLES)
             busiest = (PortDemand){sets[i], cycles};
-        ARRAY_EACH (const PortDemand, demand, load)
-            if ((demand->ports & sets[i]) && (demand->ports & ~sets[i]))
-                add_once(sets, &count, sets[i] | demand->ports);
+        ARRAY_EACH (const PortWork, work, load)
+            if ((work->demand.ports & sets[i]) && (work->demand.ports & ~sets[i]))
+                add_once(sets, &count, sets[i] | work->demand.ports);
     }
     return busiest;
 }

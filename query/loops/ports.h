@@ -1,4 +1,4 @@
-/* How busy the busiest port must be, however the work is scheduled. */
+/* How busy the busiest port is. */
 #ifndef PERFDB_QUERY_LOOPS_PORTS_H
 #define PERFDB_QUERY_LOOPS_PORTS_H
 
@@ -6,6 +6,9 @@
 #include "base/array.h"
 
 enum { MAX_PORTS = 64 };
+
+/* Figures that differ by less are the same but for rounding. */
+#define SAME_CYCLES 1e-6
 
 /* A bit for each port, by its index in a PortNames. */
 typedef uint64_t PortSet;
@@ -27,7 +30,13 @@ typedef struct {
     size_t count;
 } PortDemands;
 
-typedef ARRAY(PortDemand) PortLoad;
+/* Each demand once, with the number of lines that make it. */
+typedef struct {
+    PortDemand demand;
+    double count;
+} PortWork;
+
+typedef ARRAY(PortWork) PortLoad;
 
 /* A row's `ports` spread each uop evenly over the ports that can take it; this recovers the uops. The result
  * and new names live in `arena`. False for malformed JSON or too many ports. */
@@ -36,7 +45,10 @@ bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *d
 /* False when memory ran out. */
 bool ports_add(PortLoad *load, PortDemands demands);
 
+/* The port with the most pressure when each uop is spread evenly over its ports, and that pressure. */
+PortDemand ports_busiest_spread(const PortLoad *load);
+
 /* The set of ports with the most work each that no other port can take, and that work in cycles. */
-PortDemand ports_busiest(const PortLoad *load);
+PortDemand ports_busiest_steered(const PortLoad *load);
 
 #endif

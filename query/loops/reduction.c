@@ -140,3 +140,22 @@ bool chain_is_reduction(const Chain *chain, const LoopBody *body) {
     }
     return operation != FOLD_NONE;
 }
+
+void mark_data_lines(const Chain *chain, LoopBody *body) {
+    bool holds_data[CARRIER_COUNT] = {false};
+    ARRAY_EACH (const ChainLink, link, &chain->links)
+        body->lines.items[link->line - body->lines.items].handles_data = true;
+    /* The second pass sees what the iteration before left. */
+    for (size_t i = 0; i < 2 * body->lines.count; i++) {
+        BodyLine *const line = &body->lines.items[i % body->lines.count];
+        const size_t end = line->first_use + line->use_count;
+        line->handles_data |= line->cost && line->cost->best.row.cost.memory != MEMORY_NONE;
+        for (size_t k = line->first_use; k < end; k++)
+            line->handles_data |=
+                (body->uses.items[k].access & ACCESS_READ) && holds_data[body->uses.items[k].carrier];
+        for (size_t k = line->first_use; k < end; k++)
+            if (body->uses.items[k].access & ACCESS_WRITE)
+                holds_data[body->uses.items[k].carrier] =
+                    line->handles_data && body->uses.items[k].end != PATH_END_ADDRESS;
+    }
+}

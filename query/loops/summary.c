@@ -6,13 +6,13 @@
 
 Report *summary_report_begin(FILE *stream, ReportFormat format, Error *error) {
     static const ReportColumn columns[] = {
-        DATA_COLUMN("core"),          DATA_COLUMN("first_line"),     DATA_COLUMN("last_line"),
-        DATA_COLUMN("port_bound"),    DATA_COLUMN("width_bound"),    DATA_COLUMN("chain_bound"),
-        DATA_COLUMN("cycles"),        DATA_COLUMN("bottleneck"),     DATA_COLUMN("per"),
-        DATA_COLUMN("function"),      DATA_COLUMN("label"),          DATA_COLUMN("instructions"),
-        DATA_COLUMN("busiest_ports"), DATA_COLUMN("port_source"),    DATA_COLUMN("chain"),
-        DATA_COLUMN("accumulators"),  DATA_COLUMN("borrowed_share"), DATA_COLUMN("missing_lines"),
-        DATA_COLUMN("verdict"),
+        DATA_COLUMN("core"),          DATA_COLUMN("first_line"),   DATA_COLUMN("last_line"),
+        DATA_COLUMN("port_bound"),    DATA_COLUMN("width_bound"),  DATA_COLUMN("chain_bound"),
+        DATA_COLUMN("cycles"),        DATA_COLUMN("bottleneck"),   DATA_COLUMN("per"),
+        DATA_COLUMN("function"),      DATA_COLUMN("label"),        DATA_COLUMN("instructions"),
+        DATA_COLUMN("busiest_ports"), DATA_COLUMN("port_source"),  DATA_COLUMN("port_pressure"),
+        DATA_COLUMN("chain"),         DATA_COLUMN("accumulators"), DATA_COLUMN("borrowed_share"),
+        DATA_COLUMN("missing_lines"), DATA_COLUMN("verdict"),
     };
     return report_begin(stream, format, columns, COUNT_OF(columns), error);
 }
@@ -96,6 +96,7 @@ bool summary_report_loop(Summary *summary, Report *report, const LoopFacts *fact
     report_span(report, facts->loop->label);
     report_number(report, (double)facts->body->lines.count);
     report_ports(report, bounds, restart(&summary->text));
+    report_number(report, bounds->port_source ? bounds->spread_pressure / facts->per : NAN);
     report_chain(report, &bounds->chain, restart(&summary->text));
     report_number(report, bounds->accumulators ? (double)bounds->accumulators : NAN);
     report_number(report, (double)bounds->borrowed_lines / (double)facts->body->lines.count);

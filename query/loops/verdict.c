@@ -72,7 +72,7 @@ void verdict_add_headline(const LoopFacts *facts, Buffer *text) {
     buffer_add_text(text, ", bound by ");
     add_limit(bounds, bounds->bottleneck, text);
     for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++) {
-        if (kind != bounds->bottleneck && fabs(bounds->bounds[kind].cycles - bounds->cycles) < 1e-6) {
+        if (kind != bounds->bottleneck && fabs(bounds->bounds[kind].cycles - bounds->cycles) < SAME_CYCLES) {
             buffer_add_text(text, " and equally by ");
             add_limit(bounds, kind, text);
         }
@@ -106,6 +106,11 @@ void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
         buffer_add_text(text, lacking[kind]);
     } else if (kind == BOUND_PORTS) {
         add_ports(bounds, text);
+        if (!bounds->slowest_form && bounds->spread_pressure > bounds->bounds[kind].cycles + SAME_CYCLES) {
+            buffer_add_text(text, " at best; uops spread evenly would put ");
+            text_add_figure(text, bounds->spread_pressure / facts->per);
+            buffer_add_text(text, " on one port");
+        }
         add_source(bounds->slowest_form ? bounds->slowest_form->source : bounds->port_source, text);
     } else if (kind == BOUND_WIDTH) {
         add_count(bounds->uops, "uop", text);
@@ -134,7 +139,9 @@ static void add_reduction(const LoopFacts *facts, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
     if (bounds->accumulators == 0)
         return;
-    buffer_format(text, "The chain is a reduction: %zu accumulators instead of %zu would lift it.\n",
+    buffer_format(text,
+                  "The chain is a reduction: unrolled to %zu accumulators instead of %zu, the loop would no "
+                  "longer wait for it.\n",
                   bounds->accumulators, bounds->chain.twins);
 }
 

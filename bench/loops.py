@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""annotate against llvm-mca: its loop bounds against the simulation, and its speed and memory on libc.
+
+Each kernel of loop_kernels.c is compiled by Clang for each core, and its longest innermost loop is taken.
+llvm-mca's cycles per iteration are the difference between two runs, so that filling the pipeline does not count.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from resolve import assemblable_lines, output_of
+from targets import PROGRAM, ROOT, Target, report
+
+CORES = ["aarch64=neoverse-v2", "riscv64=sifive-p670", "x86_64=skylake"]
+TOLERANCE = 0.15
+ITERATIONS = 200
+
+Loop = dict[str, Any]
+
+
+def compile_kernels(llvm: Path, isa: str, core: str) -> str:
+    cpu = f"-march={core}" if isa == "x86_64" else f"-mcpu={core}"
+    return output_of(llvm / "clang", f"--target={isa}-linux-gnu", cpu, "-O2", "-fno-math-errno", "-ffreestanding",
+                     "-S", "-o", "-", ROOT / "bench" / "loop_kernels.c")
+
+
+def main_loops(assembly: str, core: str, database: Path) -> list[Loop]:
+    loops = json.loads(output_of(PROGRAM, "annotate", "-", "--core", core, "--db", database, "--source", "modeled",
+                                 "--summary", "--json", stdin=assembly))
+    return list({loop["function"]: loop for loop in sorted(loops, key=lambda loop: loop["instructions"])}.values())
+
+
+def regions_of(assembly: str, loops: list[Loop], isa: str) -> str:
+    """Each loop as a region. The vsetvli before one stays outside, where it still sets the vector type."""
+    lines = assembly.split("\n")
+    mark = "//" if isa == "aarch64" else "#"
+    text = []
+    for loop in loops:
+        text += [line for line in lines[:loop["first_line"] - 1] if line.startswith("\tvset")][-1:]
+        text += [f"{mark} LLVM-MCA-BEGIN", *lines[loop["first_line"] - 1:loop["last_line"]], f"{mark} LLVM-MCA-END"]
+    return "\n".join(text) + "\n"
+
+
+def simulate(llvm: Path, isa: str, core: str, regions: str, *options: str) -> list[float]:
+    def cycles(iterations: int) -> list[int]:
+        text = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", f"--iterations={iterations}",
+                         "--all-views=false", "--summary-view", *options, stdin=regions)
+        return [int(count) for count in re.findall(r"^Total Cycles: +(\d+)", text, re.MULTILINE)]
+    return [(long - short) / ITERATIONS for short, long in zip(cycles(ITERATIONS), cycles(2 * ITERATIONS), strict=True)]
+
+
+def is_close(bound: float, simulated: float) -> bool:
+    return abs(bound - simulated) <= TOLERANCE * simulated
+
+
+def stalls_of(llvm: Path, isa: str, core: str, region: str) -> str:
+    """What llvm-mca says held dispatch back most."""
+    text = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", f"--iterations={ITERATIONS}",
+                     "--all-views=false", "--dispatch-stats", stdin=region)
+    stalls = Counter({why.strip().lower(): int(count)
+                      for why, count in re.findall(r"^[A-Z]+ +- ([^:]+): +(\d+)", text, re.MULTILINE)})
+    why, count = stalls.most_common(1)[0]
+    return why if count else "no stall of dispatch"
+
+
+def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Target]:
+    assembly = compile_kernels(llvm, isa, core)
+    loops = main_loops(assembly, core, database)
+    simulated = simulate(llvm, isa, core, regions_of(assembly, loops, isa))
+    close = 0
+    for loop, cycles in zip(loops, simulated, strict=True):
+        if is_close(loop["cycles"], cycles):
+            close += 1
+            continue
+        print(f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
+              f"even spread {loop['port_pressure']:.2f}; "
+              f"{stalls_of(llvm, isa, core, regions_of(assembly, [loop], isa))}")
+    above = sum(loop["cycles"] > 1.02 * cycles for loop, cycles in zip(loops, simulated))
+    return [Target(f"{core}: loops", len(loops), "", 30),
+            Target(f"{core}: bounds within 15% of the simulation", 100 * close / len(loops), "%", 80),
+            Target(f"{core}: bounds above the simulation", above, "")]
+
+
+def run_once(*command: str | Path) -> tuple[float, float]:
+    """Seconds, and megabytes at the peak."""
+    start = time.perf_counter()
+    with subprocess.Popen(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE) as child:
+        diagnostics = child.communicate()[1]
+    if child.returncode != 0:
+        raise RuntimeError(diagnostics.decode()[-2000:])
+    return time.perf_counter() - start, int(diagnostics.split()[-1]) / 1024
+
+
+def best_of(repeats: int, *command: str | Path) -> tuple[float, float]:
+    return min(run_once(*command) for _ in range(repeats))
+
+
+def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path) -> list[Target]:
+    """llvm-mca gets the same lines without their addresses, and does the least that prices each: its tables."""
+    library = Path(f"/usr/{isa}-linux-gnu/lib/libc.so.6")
+    listing = output_of(llvm / "llvm-objdump", "-d", "--no-show-raw-insn", library)
+    once, tenfold, plain = folder / "libc.txt", folder / "libc10.txt", folder / "libc.s"
+    once.write_text(listing)
+    with tenfold.open("w") as stream:
+        stream.writelines([listing] * 10)
+    plain.write_text("".join(f"{line}\n" for line in assemblable_lines(llvm, isa, library).values()))
+    peer = run_once(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--instruction-tables",
+                    "--skip-unsupported-instructions=any", plain)[0]
+    annotate: list[str | Path] = [PROGRAM, "annotate", "--core", core, "--db", database]
+    targets = []
+    seconds = {}
+    for name, options in (("table", []), ("JSON", ["--json"]), ("summary", ["--summary"])):
+        seconds[name] = best_of(3, *annotate, *options, once)[0]
+        targets.append(Target(f"{core}: speed on libc, {name}", peer / seconds[name], "x", 15))
+    long_seconds, megabytes = run_once(*annotate, tenfold)
+    return [*targets,
+            Target(f"{core}: time for ten times libc", long_seconds / seconds["table"], "x", at_most=12),
+            Target(f"{core}: memory for ten times libc", megabytes, "MB", at_most=200)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22/bin"))
+    parser.add_argument("--db", type=Path, help="a database that has the cores; else one is built")
+    parser.add_argument("--core", action="append", default=[], metavar="ISA=CORE", help="these instead")
+    parser.add_argument("--only", choices=["bounds", "speed"])
+    options = parser.parse_args()
+    cores = [choice.split("=") for choice in options.core or CORES]
+    targets = []
+    with tempfile.TemporaryDirectory() as folder:
+        database = options.db or Path(folder, "bench.db")
+        if not options.db:
+            output_of(PROGRAM, "build", "--llvm", options.llvm, "--db", database,
+                      *(f"--core={core}" for _, core in cores))
+        for isa, core in cores:
+            if options.only != "speed":
+                targets += compare_bounds(options.llvm, isa, core, database)
+            if options.only != "bounds":
+                targets += compare_speed(options.llvm, isa, core, database, Path(folder))
+    return report(targets)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
