@@ -25,6 +25,7 @@ typedef struct {
     Llvm llvm;
     const char *unfinished; /* the run's "sweep" detail until it is complete */
     SweepForms forms[MACHINE_MAX_KINDS];
+    Refusals refusals;
 } Session;
 
 static bool is_built(const Session *session, const char *core, bool *built, Error *error) {
@@ -177,6 +178,7 @@ static void keep_finished(const Session *session) {
 static bool measure_forms(Session *session, Error *error) {
     Run *const run = session->run;
     Sweep sweep = {.assembler.llvm = &session->llvm,
+                   .refusals = &session->refusals,
                    .progress = console_progress,
                    .checkpoint = session->request->save,
                    .context = session->request->context};
@@ -197,14 +199,47 @@ static bool measure_forms(Session *session, Error *error) {
     return ok;
 }
 
-static void say_summary(const Run *run) {
+/* Says how many forms have this reason, and records their opcodes in the run's details. */
+static void report_reason(const Session *session, const char *reason) {
+    enum { NAMED_AT_MOST = 60 };
+    Arena *const arena = &session->run->result.arena;
+    Buffer opcodes = {0};
+    const char *last = "";
+    size_t count = 0;
+    ARRAY_EACH (const Refusal, refusal, &session->refusals) {
+        if (strcmp(refusal->reason, reason) != 0)
+            continue;
+        if (strcmp(refusal->form->opcode, last) != 0)
+            buffer_format(&opcodes, "%s%s", count ? " " : "", refusal->form->opcode);
+        last = refusal->form->opcode;
+        count++;
+    }
+    run_add_detail(session->run, arena_format(arena, "not run: %s", reason), "%s", buffer_text(&opcodes));
+    console_say("not run: %s (%s)", reason,
+                opcodes.size <= NAMED_AT_MOST ? buffer_text(&opcodes)
+                                              : arena_format(arena, "%zu forms", count));
+    arena->failed |= opcodes.failed;
+    buffer_release(&opcodes);
+}
+
+static bool report(const Session *session, Error *error) {
+    TextList reasons = {0};
+    bool ok = true;
+    ARRAY_EACH (const Refusal, refusal, &session->refusals)
+        if (ok && !text_list_has(&reasons, refusal->reason)) {
+            report_reason(session, refusal->reason);
+            ok = ARRAY_PUSH(&reasons, refusal->reason) || FAIL_MEMORY(error);
+        }
+    ARRAY_RELEASE(&reasons);
+    if (ok && session->run->result.rows.count == 0)
+        return FAIL(error, ERROR_NO_MATCH, "none of those instructions can be measured");
     size_t counts[STATUS_COUNT] = {0};
-    ARRAY_EACH (const ResultRow, row, &run->result.rows)
+    ARRAY_EACH (const ResultRow, row, &session->run->result.rows)
         counts[row->cost.status]++;
-    console_say("%zu forms measured, %zu noisy, %zu refused by the CPU, %zu not run or faulted; `perfdb "
-                "query` shows them",
-                counts[STATUS_OK], counts[STATUS_NOISY], counts[STATUS_UNSUPPORTED],
-                counts[STATUS_QUARANTINED]);
+    console_say(
+        "%zu forms measured, %zu noisy, %zu refused by the CPU, %zu faulted; `perfdb query` shows them",
+        counts[STATUS_OK], counts[STATUS_NOISY], counts[STATUS_UNSUPPORTED], counts[STATUS_QUARANTINED]);
+    return ok;
 }
 
 bool sweep_instructions(Invocation *call, const SweepRequest *request, Run *run, Error *error) {
@@ -214,9 +249,8 @@ bool sweep_instructions(Invocation *call, const SweepRequest *request, Run *run,
     Session session = {call, request, .run = run};
     const bool ok = open_chosen_llvm(call, &session.llvm, error) &&
                     (session.unfinished = unfinished_mark(&session, error)) != NULL &&
-                    read_forms(&session, error) && measure_forms(&session, error);
-    if (ok)
-        say_summary(run);
+                    read_forms(&session, error) && measure_forms(&session, error) && report(&session, error);
+    ARRAY_RELEASE(&session.refusals);
     for (size_t i = 0; i < MACHINE_MAX_KINDS; i++)
         ARRAY_RELEASE(&session.forms[i]);
     llvm_close(&session.llvm);

@@ -3,12 +3,14 @@
 #include "store/sql.h"
 
 bool catalogued_form(const Reader *reader, RowId form, Catalogued *catalogued, Error *error) {
-    Cursor cursor = sql_query(reader->store,
-                              "SELECT (SELECT k.memory FROM models m"
-                              "        CROSS JOIN model_costs mc ON mc.model = m.id AND mc.form = cat.form"
-                              "        JOIN costs k ON k.id = mc.cost WHERE k.memory IS NOT NULL)"
-                              " FROM catalogue cat WHERE cat.form = ? LIMIT 1",
-                              SQL_VALUES(sql_integer(form)));
+    Cursor cursor =
+        sql_query(reader->store,
+                  "SELECT (SELECT k.memory FROM forms same CROSS JOIN models m"
+                  "        CROSS JOIN model_costs mc ON mc.model = m.id AND mc.form = same.id"
+                  "        JOIN costs k ON k.id = mc.cost "
+                  "        WHERE same.opcode = f.opcode AND same.isa = f.isa AND k.memory IS NOT NULL)"
+                  " FROM catalogue cat JOIN forms f ON f.id = cat.form WHERE cat.form = ? LIMIT 1",
+                  SQL_VALUES(sql_integer(form)));
     *catalogued = (Catalogued){.is_listed = sql_next(&cursor)};
     const bool is_valid =
         !catalogued->is_listed || memory_from_name(sql_text_at(&cursor, 0), &catalogued->memory);

@@ -6,7 +6,7 @@
 
 typedef struct {
     bool is_listed;      /* some LLVM has the form; an imported one may be in no catalogue */
-    MemoryAccess memory; /* as any model that prices it says */
+    MemoryAccess memory; /* as any model says of any variant */
 } Catalogued;
 
 bool catalogued_form(const Reader *reader, RowId form, Catalogued *catalogued, Error *error);

@@ -12,6 +12,8 @@ typedef struct {
     size_t from, to;
     bool is_padded;
     uint8_t padding_zero;
+    uint8_t
+        other_base; /* the same address in another register, which keeps a core from renaming the memory */
     uint8_t zero, carrier, holder; /* the glue's general registers; the holder has the source's value */
 } ChainWriter;
 
@@ -41,7 +43,8 @@ static bool is_direct(const Subject *subject, const Slot *from, const Slot *to) 
     if (from == to)
         return !keeps_value;
     return !keeps_value && from->use == USE_DATA && to->use == USE_DATA && !from->is_consumed &&
-           slot_is_movable(from) && slot_is_movable(to);
+           (from->bank == BANK_GENERAL ? slot_is_movable(from) && slot_is_movable(to)
+                                       : (from->choices & to->choices) != 0);
 }
 
 /* Cuts every other chain through the instruction. Two registers that change places need no reset: the chain
@@ -65,14 +68,19 @@ static void add_instance(ChainWriter *chain, size_t place) {
 }
 
 /* Source and destination change places, so no instance names one register twice. That would make a zero idiom
- * of some, and keep a move from being eliminated. */
+ * of some, and keep a move from being eliminated. Only a fixed vector register has to be both. */
 static void add_direct(ChainWriter *chain, size_t place) {
     uint8_t *const numbers = chain->numbers.of;
     add_resets(chain, chain->from != chain->to);
     add_instance(chain, place);
-    const uint8_t source = numbers[chain->from];
-    numbers[chain->from] = numbers[chain->to];
-    numbers[chain->to] = source;
+    const size_t base = subject_find(chain->writer.loop.subject, BANK_GENERAL, USE_BASE);
+    const bool is_memory = slot_at(chain, chain->from)->bank == BANK_MEMORY;
+    uint8_t *const one = &numbers[is_memory ? base : chain->from], *const other = is_memory
+                                                                                      ? &chain->other_base
+                                                                                      : &numbers[chain->to];
+    const uint8_t first = *one;
+    *one = *other;
+    *other = first;
 }
 
 /* Makes `holder` wait for `carrier`, and leaves its value as it was. */
@@ -116,7 +124,7 @@ static void take_registers(ChainWriter *chain, bool direct) {
             slot = from->width < to->width ? *to : *from;
             slot.choices = from->choices & to->choices;
             slot.value = from->value;
-            chain->writer.is_spoilt |= !slot_is_movable(&slot);
+            chain->writer.is_spoilt |= slot.choices == 0;
             if (chain->writer.is_spoilt)
                 return;
         }
@@ -124,6 +132,9 @@ static void take_registers(ChainWriter *chain, bool direct) {
     }
     if (chain->is_padded)
         chain->padding_zero = take_zero(&chain->writer, to);
+    if (from->bank == BANK_MEMORY)
+        chain->other_base =
+            writer_take(&chain->writer, &subject->slots[subject_find(subject, BANK_GENERAL, USE_BASE)]);
     if (direct)
         return;
     Slot holder = general_with(from->value);
@@ -143,6 +154,8 @@ static size_t plan_loop(LoopSet *set, const Subject *subject, size_t from, size_
     const bool direct = is_direct(subject, &subject->slots[from], &subject->slots[to]);
     const bool moves = has_other_update(subject, &subject->slots[to]);
     writer_start(&chain.writer, set, subject);
+    /* The helpers could keep only the first of a vector of addresses. */
+    chain.writer.is_spoilt = subject->slots[from].is_pointer && subject->slots[from].bank != BANK_GENERAL;
     take_registers(&chain, direct);
     for (size_t i = 0; i < (moves ? MEMORY_PLACES : 2) && !chain.writer.is_spoilt; i++)
         (direct ? add_direct : add_through_general)(&chain, moves ? i : 0);
@@ -211,7 +224,7 @@ bool chain_plan(LoopSet *set, const Subject *subject, size_t from, size_t to, Ch
         chain->padded = NO_LOOP;
     if (is_direct(subject, source, result))
         return true;
-    chain->is_bound |= result->bank == BANK_MEMORY;
+
     chain->glue = reference(set, subject, HELPER_AND, &GENERAL);
     return chain->glue != NO_LOOP && plan_trip(set, subject, source, &chain->trip_in) &&
            plan_trip(set, subject, result, &chain->trip_out);

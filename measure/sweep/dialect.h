@@ -40,7 +40,7 @@ struct Dialect {
 
 extern const Dialect aarch64_dialect, riscv_dialect, x86_dialect;
 
-#define REFUSAL_NOT_COMPUTATION "only ordinary user-mode computation is run"
+#define REFUSAL_NOT_COMPUTATION "it is not ordinary user-mode computation"
 #define REFUSAL_BRANCH "it changes the flow of control"
 
 /* The rest is for the dialects' own use. */

@@ -41,11 +41,14 @@ bool tally_figure(const Tally *tally, Figure *figure) {
     const size_t count = tally->visit_count;
     if (count >= MIN_VISITS && visits_agree(tally->visits, count > MIN_VISITS ? count - 1 : count, figure))
         return true;
-    for (size_t i = 0; count == MAX_VISITS && 2 * i < count; i++)
-        if (visits_agree(tally->visits + i, AGREEING_VISITS, figure))
-            return true;
     Tally copy = *tally;
     *figure = figure_of(copy.visits, count);
+    Figure lowest;
+    for (size_t i = 0; count == MAX_VISITS && 2 * i < count; i++)
+        if (visits_agree(tally->visits + i, AGREEING_VISITS, &lowest)) {
+            figure->value = lowest.value;
+            return true;
+        }
     return false;
 }
 

@@ -199,7 +199,8 @@ static size_t add_trial_line(const Subject *subject, size_t moved, uint8_t numbe
 
 static bool could_take(const Subject *subject, const Slot *slot, unsigned number) {
     const uint64_t run = ((UINT64_C(1) << slot->width) - 1) << number;
-    return slot->is_named && number % slot->alignment == 0 && (run & subject->free[slot->bank]) == run;
+    return slot->is_named && !slot->is_pinned && number % slot->alignment == 0 &&
+           (run & subject->free[slot->bank]) == run;
 }
 
 static bool read_line(Subject *subject, LinePool *pool) {

@@ -25,6 +25,7 @@ typedef struct {
     SlotUse use;
     Access access;
     bool is_named;     /* the line names it, so it may be renumbered */
+    bool is_pinned;    /* it may not, although the assembler would take any register there */
     uint8_t operand;   /* where the line first names it */
     uint8_t number;    /* in the line */
     uint8_t width;     /* the registers in the run */

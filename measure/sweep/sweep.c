@@ -12,7 +12,7 @@ typedef struct {
     const Sweep *sweep;
     Run *run;
     Runner runner;
-    size_t first_row;
+    size_t first_row, first_refusal;
     ARRAY(const SweepForm *) queue;
     size_t next;        /* in the queue */
     size_t attempt;     /* from 1 */
@@ -21,6 +21,7 @@ typedef struct {
 
 static bool start_queue(Sweeper *sweeper, Error *error) {
     sweeper->run->result.rows.count = sweeper->first_row;
+    sweeper->sweep->refusals->count = sweeper->first_refusal;
     sweeper->queue.count = sweeper->next = 0;
     sweeper->attempt = 1;
     sweeper->attempt_end = sweeper->sweep->count;
@@ -45,6 +46,11 @@ static bool add_rows(Sweeper *sweeper, const Experiment *experiments, size_t cou
                      Arena *arena, Error *error) {
     for (size_t i = 0; i < count; i++) {
         const SweepForm *const form = experiments[i].subject.source;
+        const char *const refusal = experiments[i].subject.refusal;
+        if (refusal && !ARRAY_PUSH(sweeper->sweep->refusals, (Refusal){&form->form, refusal}))
+            return FAIL_MEMORY(error);
+        if (refusal)
+            continue;
         const Verdict verdict = verdict_of(&experiments[i], tallies, arena);
         if (!arena_check(arena, error))
             return false;
@@ -80,11 +86,16 @@ bool sweep_run(const Sweep *sweep, const CoreKind *core, Run *run, Error *error)
     /* This records the core's clock. Only the child stays pinned, so the assembler may use every CPU. */
     run_enter(run, core);
     run_leave(run);
-    Sweeper sweeper = {
-        sweep, run, {.machine = run->machine, .core = core}, .first_row = run->result.rows.count};
+    Sweeper sweeper = {sweep,
+                       run,
+                       {.machine = run->machine, .core = core},
+                       .first_row = run->result.rows.count,
+                       .first_refusal = sweep->refusals->count};
     bool ok = start_queue(&sweeper, error);
     for (double kept = clock_seconds(); ok && sweeper.next < sweeper.queue.count;) {
-        progress_report(sweep->progress, "measuring instructions", run->result.rows.count - sweeper.first_row,
+        progress_report(sweep->progress, "measuring instructions",
+                        run->result.rows.count - sweeper.first_row + sweep->refusals->count -
+                            sweeper.first_refusal,
                         sweep->count);
         if (sweeper.next == sweeper.attempt_end) {
             sweeper.attempt++;

@@ -61,9 +61,15 @@ static size_t plan_loop(LoopSet *set, const Subject *subject, size_t instances_p
     for (size_t instance = 0; count && (instance < least || instance % count != 0); instance++) {
         const Numbering *const numbers = &turns[instance % count];
         const bool is_due = instances_per_reset && instance % instances_per_reset == 0;
-        for (size_t i = 0; i < subject->slot_count; i++)
-            if (must_reset(subject, &subject->slots[i]) || (is_due && may_tie(&subject->slots[i])))
+        for (size_t i = 0; i < subject->slot_count; i++) {
+            const Slot *const slot = &subject->slots[i];
+            /* One move between microcoded instances takes a whole cycle, and so do several. */
+            if (must_reset(subject, slot) && takes_turns(subject, slot))
+                for (size_t turn = 0; instance % count == 0 && turn < count; turn++)
+                    resets_add(&resets, &writer, i, turns[turn].of[i]);
+            else if (must_reset(subject, slot) || (is_due && may_tie(slot)))
                 resets_add(&resets, &writer, i, numbers->of[i]);
+        }
         writer_add_subject(&writer, numbers, updates_memory(subject) ? instance : 0);
     }
     *turn_count = count;

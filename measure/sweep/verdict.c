@@ -9,6 +9,8 @@
 static const double UNDER_A_CYCLE = 0.85;
 /* Latencies are whole cycles or halves, so a smaller difference between two of them is noise. */
 static const double NOISE_CYCLES = 0.4;
+/* More than this past a whole number, and some instances may have lost a cycle in the scheduler. */
+static const double FRACTION = 0.08;
 
 /* What the loops that a row rests on have in common. */
 typedef struct {
@@ -25,12 +27,16 @@ static double cycles_of(const Tally *tallies, size_t loop) {
     return figure.value;
 }
 
+static void note_outcome(Evidence *evidence, const Tally *tally) {
+    evidence->is_untimed |= tally->visit_count == 0;
+    evidence->signal = evidence->signal ? evidence->signal : tally->signal;
+}
+
 static double rely_on(Evidence *evidence, size_t loop) {
     const Tally *const tally = &evidence->tallies[loop];
     Figure figure;
     evidence->is_unstable |= !tally_figure(tally, &figure);
-    evidence->is_untimed |= tally->visit_count == 0;
-    evidence->signal = evidence->signal ? evidence->signal : tally->signal;
+    note_outcome(evidence, tally);
     evidence->spread = fmax(evidence->spread, figure.spread);
     return figure.value;
 }
@@ -59,7 +65,8 @@ void verdict_want(const Experiment *experiment, Tally *tallies) {
         want(tallies, chain->glue);
         want(tallies, chain->trip_in);
         want(tallies, chain->trip_out);
-        if (is_bound_by_issue(cycles_of(tallies, chain->loop), plain)) {
+        const double cycles = cycles_of(tallies, chain->loop);
+        if (is_bound_by_issue(cycles, plain) || fabs(cycles - round(cycles)) > FRACTION) {
             want(tallies, chain->padded);
             want(tallies, chain->padding);
         }
@@ -119,23 +126,33 @@ static Interval helper_cost(const Chain *chain, Evidence *evidence) {
     return (Interval){glue + in.least + out.least, glue + in.most + out.most};
 }
 
+/* How long a store takes to reach a load depends on when the load first tries, so this is only a bound: the
+ * whole number of cycles that three visits in four stay under. */
+static Interval through_memory(const Chain *chain, Interval helpers, Evidence *evidence) {
+    const Tally *const tally = &evidence->tallies[chain->loop];
+    note_outcome(evidence, tally);
+    return (Interval){NAN,
+                      fmax(ceil(tally->visits[tally->visit_count * 3 / 4] - helpers.least - FRACTION), 0)};
+}
+
 /* False when the result does not wait for the source at all. */
 static bool chain_latency(const Chain *chain, double rthroughput, Evidence *evidence, Interval *latency) {
     const Interval helpers = helper_cost(chain, evidence);
-    double cycles = rely_on(evidence, chain->loop);
-    bool is_bound = chain->is_bound;
-    if (is_bound_by_issue(cycles, rthroughput)) {
-        if (chain->padded != NO_LOOP && evidence->tallies[chain->padded].is_wanted) {
-            const double padded = rely_on(evidence, chain->padded), one = rely_on(evidence, chain->padding);
-            const double unpadded = padded - PADDING_HELPERS * one;
-            if (unpadded < helpers.least - 2 * NOISE_CYCLES)
-                return false;
-            is_bound |= padded < cycles + 1.5 * one;
-            cycles = cycles < UNDER_A_CYCLE ? 0 : unpadded < cycles - NOISE_CYCLES ? unpadded : cycles;
-        } else {
-            is_bound = true;
-        }
+    if (chain->to->bank == BANK_MEMORY) {
+        *latency = through_memory(chain, helpers, evidence);
+        return true;
     }
+    double cycles = rely_on(evidence, chain->loop);
+    bool is_hidden = is_bound_by_issue(cycles, rthroughput);
+    if (chain->padded != NO_LOOP && evidence->tallies[chain->padded].is_wanted) {
+        const double padded = rely_on(evidence, chain->padded), one = rely_on(evidence, chain->padding);
+        const double unpadded = padded - PADDING_HELPERS * one;
+        if (unpadded < helpers.least - 2 * NOISE_CYCLES)
+            return false;
+        is_hidden = is_hidden && padded < cycles + 1.5 * one;
+        cycles = cycles < UNDER_A_CYCLE ? 0 : unpadded < cycles - FRACTION ? unpadded : cycles;
+    }
+    const bool is_bound = chain->is_bound || is_hidden;
     if (cycles < helpers.least - NOISE_CYCLES)
         return false;
     *latency = (Interval){is_bound ? (double)NAN : rounded(fmax(cycles - helpers.most, 0)),
@@ -238,8 +255,6 @@ static Verdict fault(int number, Arena *arena) {
 
 Verdict verdict_of(const Experiment *experiment, const Tally *tallies, Arena *arena) {
     const Subject *const subject = &experiment->subject;
-    if (subject->refusal)
-        return gap(STATUS_QUARANTINED, arena_format(arena, "not run: %s", subject->refusal));
     Evidence evidence = {.tallies = tallies, .spread = NAN};
     Verdict verdict = {.cost = cost_unknown()};
     Buffer note = {0};

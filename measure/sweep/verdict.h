@@ -15,6 +15,7 @@ typedef struct {
     const char *note;
 } Verdict;
 
+/* For a subject that was not refused. */
 Verdict verdict_of(const Experiment *experiment, const Tally *tallies, Arena *arena);
 
 #endif

@@ -16,7 +16,8 @@ static const char *const GENERAL_COMPUTATION =
     "adcx adox andn bextr blc* bls* bzhi crc32 lzcnt mulx pdep pext popcnt t1mskc tzcnt tzmsk "
     "cmpxchg cmpxchg8b cmpxchg16b cmp*xadd aadd aand aor axor cbtw cltd cltq cqto cwtd cwtl "
     "clc cld cmc lahf sahf stc push pop pushf cmps lods movs scas stos xlat "
-    "[lms]fence pause prefetch* emms femms stmxcsr vstmxcsr vzeroall vzeroupper";
+    "*cvt*2*si vcvt*2*sis [lms]fence endbr32 endbr64 pause prefetch* emms femms stmxcsr vstmxcsr vzeroall "
+    "vzeroupper";
 
 static const char *const STRING_MNEMONICS = "cmps[bwlq] lods[bwlq] movs[bwlq] scas[bwlq] stos[bwlq]";
 
@@ -108,7 +109,23 @@ static void describe_mask(Subject *subject) {
         return;
     subject->slots[mask].value = UINT64_MAX;
     subject->slots[mask].is_consumed = is_gather;
-    subject->values = "every lane enabled";
+    subject->values = is_gather
+                          ? "every lane enabled, by a move for each instance that is part of the figures"
+                          : "every lane enabled";
+}
+
+/* A write to 8 or 16 bits keeps the rest, and on most cores waits for it. The chain shows whether it does. */
+static void describe_partial_writes(Subject *subject) {
+    for (size_t i = 0; i < subject->line.register_count; i++) {
+        const Register *const reg = &subject->line.registers[i];
+        if (reg->file != REGISTER_GENERAL || reg->bits >= 32 || subject->slot_of[i] == NO_SLOT)
+            continue;
+        Slot *const slot = &subject->slots[subject->slot_of[i]];
+        if (slot->access == ACCESS_WRITE) {
+            slot->access = ACCESS_READ_WRITE;
+            snprintf(slot->from, END_SIZE, "%u", reg->operand);
+        }
+    }
 }
 
 static void describe(Subject *subject) {
@@ -130,11 +147,14 @@ static void describe(Subject *subject) {
         set_implicit(subject, RDI, true);
     if (subject_is(subject, "xlat*"))
         set_implicit(subject, RBX, true);
-    /* These have no room for a displacement, and their addresses move on by themselves. */
-    if (subject_is(subject, STRING_MNEMONICS) || subject_is(subject, "maskmov* vmaskmovdqu xlat*"))
-        for (Slot *slot = subject->slots; slot < subject->slots + subject->slot_count; slot++)
-            if (slot->bank == BANK_MEMORY)
-                slot->access = ACCESS_NONE;
+    for (Slot *slot = subject->slots; slot < subject->slots + subject->slot_count; slot++) {
+        slot->is_pinned = slot->is_pointer && subject_is(subject, STRING_MNEMONICS);
+        /* These have no address to load from again, or store past the cache. */
+        if (slot->bank == BANK_MEMORY && (subject_is(subject, STRING_MNEMONICS) ||
+                                          subject_is(subject, "maskmov* vmaskmovdqu xlat* *movnt*")))
+            slot->access = ACCESS_NONE;
+    }
+    describe_partial_writes(subject);
 }
 
 /* Everything round an instruction is in that instruction's own encoding and width, so that no loop mixes SSE

@@ -54,7 +54,7 @@ class Rig:
             command += ["-E", f"{name}={value}"]
         done = subprocess.run([*command, self.folder / program, *map(str, arguments)],
                               capture_output=True, text=True, timeout=600)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def suite(self, *arguments, **options):

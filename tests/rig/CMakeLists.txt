@@ -27,6 +27,8 @@ add_subdirectory("${root}/measure" measure)
 
 add_executable(run_suite run_suite.c)
 target_link_libraries(run_suite PRIVATE perfdb_measure)
+add_executable(run_loops run_loops.c)
+target_link_libraries(run_loops PRIVATE perfdb_measure)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   add_library(amx_model MODULE amx_model.c)

@@ -1,0 +1,93 @@
+/* write_loops DATABASE ISA CORE EVERY FILE [GLOB...]
+ *
+ * Makes the sweep's loops for any ISA, from every EVERY-th form, and writes them to FILE for run_loops: each
+ * as its Image and then its code. It prints a line for each loop, and one for each form that has none. */
+#include "cli/sweep_forms.h"
+#include "ingest/catalogue.h"
+#include "measure/sweep/experiment.h"
+
+#include <stdio.h>
+
+static bool write_loop(const LoopSet *set, const Form *form, size_t loop, const char *from, const char *to,
+                       FILE *file) {
+    if (loop == NO_LOOP)
+        return true;
+    const Image *const image = &set->images[loop];
+    printf("loop\t%s\t%s\t%s\t%s\t%s\t%zu\n", form->opcode, form->variant, form->assembly, from, to,
+           image->instances);
+    return fwrite(image, sizeof *image, 1, file) == 1 &&
+           fwrite(image->code.data, image->code.size, 1, file) == 1;
+}
+
+static bool write_experiment(const LoopSet *set, const Experiment *experiment, FILE *file) {
+    const Form *const form = &experiment->subject.source->form;
+    const char *const gap = experiment->subject.refusal ? experiment->subject.refusal
+                            : experiment->misses_paths  ? "paths"
+                                                        : NULL;
+    bool ok = true;
+    if (gap)
+        printf("gap\t%s\t%s\t%s\t%s\n", form->opcode, form->variant, form->assembly, gap);
+    for (size_t i = 0; !experiment->subject.refusal && i < THROUGHPUT_LOOPS; i++)
+        ok = ok && write_loop(set, form, experiment->throughput.loops[i], "throughput", i ? "reset" : "plain",
+                              file);
+    for (const Chain *chain = experiment->chains; chain < experiment->chains + experiment->chain_count;
+         chain++)
+        ok = ok && write_loop(set, form, chain->loop, chain->from->from, chain->to->to, file) &&
+             write_loop(set, form, chain->padded, "padded", "", file) &&
+             write_loop(set, form, chain->trip_in, "helpers", "", file);
+    return ok;
+}
+
+static bool write_forms(const SweepForms *forms, size_t every, Assembler assembler, FILE *file,
+                        Error *error) {
+    enum { BATCH = 500 };
+    bool ok = true;
+    for (size_t next = 0; ok && next < forms->count;) {
+        const SweepForm *batch[BATCH];
+        size_t count = 0;
+        for (; count < BATCH && next < forms->count; next += every)
+            batch[count++] = &forms->items[next];
+        LoopSet set = {0};
+        const Experiment *const experiments = experiments_prepare(&set, batch, count, assembler, error);
+        ok = experiments != NULL;
+        for (size_t i = 0; ok && i < count; i++)
+            ok = write_experiment(&set, &experiments[i], file) ||
+                 FAIL(error, ERROR_ENVIRONMENT, "cannot write");
+        loop_set_release(&set);
+    }
+    return ok;
+}
+
+int main(int count, char **words) {
+    enum { DATABASE = 1, ISA, CORE, EVERY, OUTPUT, GLOBS };
+    Isa isa = ISA_AARCH64;
+    int64_t every = 0;
+    if (count < GLOBS || !isa_from_name(words[ISA], &isa) ||
+        !span_to_integer(span_of(words[EVERY]), &every) || every < 1)
+        return ERROR_INPUT;
+    Error error = {ERROR_ENVIRONMENT, "cannot open the file"};
+    Arena arena = {0};
+    Reader reader = {0};
+    Llvm llvm = {0};
+    SweepForms forms = {0};
+    TextList globs = {0};
+    Assembler assembler = {.llvm = &llvm};
+    FILE *const file = fopen(words[OUTPUT], "wb");
+    bool ok = file != NULL;
+    for (int i = GLOBS; i < count; i++)
+        ok = ok && ARRAY_PUSH(&globs, words[i]);
+    ok = ok && llvm_open(&llvm, &(LlvmSettings){.folder = getenv("PERFDB_TEST_LLVM"), .jobs = 2}, &error) &&
+         catalogue_target(&llvm, isa, &arena, &assembler.target, &error) &&
+         reader_open(&reader, words[DATABASE], &error) &&
+         sweep_forms_read(&reader, isa, words[CORE], &globs, &arena, &forms, &error) &&
+         write_forms(&forms, (size_t)every, assembler, file, &error);
+    ok = file && fclose(file) == 0 && ok;
+    if (!ok)
+        fprintf(stderr, "%s\n", error.message);
+    ARRAY_RELEASE(&globs);
+    ARRAY_RELEASE(&forms);
+    reader_close(&reader);
+    llvm_close(&llvm);
+    arena_release(&arena);
+    return ok ? 0 : 1;
+}
