@@ -11,7 +11,8 @@ typedef struct {
 } Inquiry;
 
 static Gap lacking(Core *core, Span extension) {
-    return (Gap){STATUS_UNSUPPORTED, arena_format(&core->arena, "the core lacks %.*s", SPAN_ARGS(extension))};
+    return (Gap){STATUS_UNSUPPORTED,
+                 arena_format(&core->arena, "it requires %.*s, which the core lacks", SPAN_ARGS(extension))};
 }
 
 static Gap gap_by_table(Core *core, const FeatureClass *class) {

@@ -150,6 +150,8 @@ static bool add_forms(const CatalogueForm *base, Catalogue *catalogue) {
 static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **variant_token) {
     if (span_ends(name, "_INX")) /* the same bytes, with floats in the general registers */
         buffer_add(opcode, span_before(name, span_find(name, "_INX")));
+    if (span_is(name, "FMV_X_W_FPR64"))
+        buffer_add_text(opcode, "FMV_X_W");
     if (!span_consume(&name, "Pseudo") || !text_matches_any(span_of("V* SF_V* NDS_V* TH_V* SMT_V*"), name))
         return;
     const bool groups_follow_width = text_matches_any(span_of("V[LS]E* V[LS]SE* V[LS]SSEG*"), name);
@@ -182,6 +184,7 @@ static const char *const PREFERRED_LINES[] = {"vsetvli a0, a1, e32, m1, ta, ma",
                                               "csrrsi a0, fcsr, 1",
                                               "csrrci a0, fcsr, 1",
                                               "c.nop",
+                                              "fcvtmod.w.d a0, fa0, rtz",
                                               "fence.i",
                                               "fence.tso",
                                               "dret",

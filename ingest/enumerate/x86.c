@@ -84,11 +84,25 @@ static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **v
     }
 }
 
-static const char *const PREFERRED_LINES[] = {
-    "jne target",    "{disp32} jne target", "jmp target",         "{disp32} jmp target",
-    "callq target",  "setne %bl",           "adcw $0, %bx",       "adcl $0, %ebx",
-    "adcq $0, %rbx", "cmovnew %si, %bx",    "cmovnel %esi, %ebx", "cmovneq %rsi, %rbx",
-    "nop",           "nopl (%rdi)",         "nopw (%rdi)",        NULL};
+static const char *const PREFERRED_LINES[] = {"jne target",
+                                              "{disp32} jne target",
+                                              "jmp target",
+                                              "{disp32} jmp target",
+                                              "callq target",
+                                              "setne %bl",
+                                              "leaq 16(%rdi), %rbx",
+                                              "leal 16(%rdi), %ebx",
+                                              "leaw 16(%rdi), %bx",
+                                              "adcw $0, %bx",
+                                              "adcl $0, %ebx",
+                                              "adcq $0, %rbx",
+                                              "cmovnew %si, %bx",
+                                              "cmovnel %esi, %ebx",
+                                              "cmovneq %rsi, %rbx",
+                                              "nop",
+                                              "nopl (%rdi)",
+                                              "nopw (%rdi)",
+                                              NULL};
 
 static const Rewrite REWRITES[] = {
     {REGISTERS_USUAL, "3", NULL},        {REGISTERS_OTHER, "3", NULL},

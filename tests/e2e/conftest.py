@@ -67,6 +67,12 @@ def built_database(run_folder):
     return path
 
 
+@pytest.fixture(scope="session")
+def warm_cache(built_database):
+    """The stage cache that the build of CORES left, for LLVM."""
+    return built_database.parent / "cache"
+
+
 @pytest.fixture
 def perfdb(tmp_path):
     """No database yet."""

@@ -1,0 +1,118 @@
+"""Checks every modeled row against llvm-mca and llvm-mc, run as that row's own core on that row's own line.
+
+Usage: bench/truth.py DATABASE [CORE...]. It shares no code with perfdb's reader of these tools.
+"""
+
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from itertools import repeat
+from pathlib import Path
+
+from targets import Target, report
+
+LLVM = Path(os.environ.get("PERFDB_TEST_LLVM", "/usr/lib/llvm-22/bin"))
+FIRST_LINE = {"aarch64": "add x0, x1, #1", "riscv64": "add a0, a1, a2", "x86_64": "addl %esi, %ebx"}
+
+
+def run_tool(tool: str, row: sqlite3.Row, lines: list[str], *options: str) -> subprocess.CompletedProcess[str]:
+    triple = f"--{'triple' if tool == 'llvm-mc' else 'mtriple'}={row['isa']}"
+    return subprocess.run([str(LLVM / tool), triple, f"--mcpu={row['core']}", *options],
+                          input="\n".join(lines) + "\n", capture_output=True, text=True, check=False)
+
+
+def in_context(row: sqlite3.Row) -> tuple[list[str], list[str]]:
+    """The lines that must come before and after the row's own."""
+    vtype = re.match(r"(e\d+),(mf?\d)", row["variant"])
+    before = [f"vsetvli a0, a1, {vtype[1]}, {vtype[2]}, ta, ma"] if vtype else []
+    return before, ["brk #0"] if row["asm"].startswith("movprfx") else []
+
+
+def table(output: str, number: int) -> list[str]:
+    return output.split("Instructions:\n")[number].split("\n\n")[0].splitlines()
+
+
+def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
+    lines: list[str] = []
+    places = []
+    for row in rows:
+        before, after = in_context(row)
+        places.append(len(lines) + len(before))
+        lines += [*before, row["asm"], *after]
+    done = run_tool("llvm-mca", rows[0], lines, "--instruction-tables=full")
+    if done.returncode != 0:
+        return [f"{rows[0]['core']}: llvm-mca refuses an ok row: {done.stderr[-300:]}"]
+    info, pressure = table(done.stdout, 1), table(done.stdout, 2)
+    wrong = []
+    for row, place in zip(rows, places):
+        words = info[place].split()
+        flags = info[place][21:35]
+        memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
+        shares = re.match(r"[ \d.-]*", pressure[place])
+        told = ([float(word) for word in words[:3]], row["opcode"] in words, memory or None,
+                [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
+        stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
+                  list(json.loads(row["ports"]).values()))
+        if told != stored:
+            wrong.append(f"{row['core']} {row['opcode']} {row['variant']}: stored {stored}, llvm-mca {told}")
+    return wrong
+
+
+def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
+    lines = [line for row in rows for line in (row["asm"], *in_context(row)[1])]
+    done = run_tool("llvm-mca", rows[0], [FIRST_LINE[rows[0]["isa"]], *lines], "--instruction-tables=full",
+                    "--skip-unsupported-instructions=lack-sched")
+    priced = {word for line in table(done.stdout, 1)[1:] for word in line.split()}
+    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if row["opcode"] in priced]
+
+
+def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
+    """The assembler knows nothing of what a vector type needs, so one supported variant is enough."""
+    supported: dict[tuple[str, str], bool] = {}
+    for row in rows:
+        key = (row["opcode"], row["asm"])
+        supported[key] = supported.get(key, False) or row["status"] != "unsupported"
+    lines = [f"L{number}: {line}" + ("\nbrk #0" if line.startswith("movprfx") else "")
+             for number, (_, line) in enumerate(supported)]
+    output = run_tool("llvm-mc", rows[0], lines, "--show-inst").stdout
+    given = dict(re.findall(r"^L(\d+):\n\t[^\n]*(?:\n [^\n]*)??<MCInst #\d+ (\w+)", output, re.MULTILINE))
+    return [f"{rows[0]['core']} {opcode} `{line}`: supported is {is_supported}, llvm-mc gives {given.get(str(number))}"
+            for number, ((opcode, line), is_supported) in enumerate(supported.items())
+            if is_supported != (given.get(str(number)) == opcode)]
+
+
+def check_core(database: Path, core: str, isa: str) -> tuple[int, list[str]]:
+    """How many rows were checked, and what is wrong."""
+    with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
+        connection.row_factory = sqlite3.Row
+        rows = connection.execute("SELECT * FROM timings WHERE core = ? AND isa = ? AND source = 'llvm-mca'"
+                                  " AND asm NOTNULL ORDER BY variant, opcode", (core, isa)).fetchall()
+    ok = [row for row in rows if row["status"] == "ok"]
+    unmodeled = [row for row in rows if row["reason"] == "the model has no data for it"]
+    wrong = [fault for start in range(0, len(ok), 8000) for fault in wrong_figures(ok[start:start + 8000])]
+    wrong += wrongly_unmodeled(unmodeled) if unmodeled else []
+    wrong += wrong_support(rows) if isa != "x86_64" else []
+    return len(ok), wrong
+
+
+def main() -> int:
+    database = Path(sys.argv[1])
+    with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
+        built = connection.execute("SELECT name, isa FROM cores WHERE id IN (SELECT core FROM core_models)").fetchall()
+    names, isas = zip(*[(name, isa) for name, isa in built if name in sys.argv[2:] or len(sys.argv) == 2])
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(check_core, repeat(database), names, isas))
+    wrong = [fault for _, faults in results for fault in faults]
+    print(*wrong[:200], sep="\n")
+    return report([Target("cores checked", len(names), ""),
+                   Target("ok rows checked", sum(count for count, _ in results) / 1000, "thousand"),
+                   Target("rows that differ from the tools", len(wrong), "", at_most=0)])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
