@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 128 * 1024, UTF16_LIMIT = 64 * 1024 * 1024, MARK_SIZE = 4 };
+enum { CHUNK_SIZE = 128 * 1024, UTF16_LIMIT = 64 * 1024 * 1024, BINARY_SIGN_SIZE = 128 };
 
 static void stop_reading(Lines *lines) {
     if (lines->descriptor > STDIN_FILENO)
@@ -33,14 +33,16 @@ static bool read_chunk(Lines *lines, Error *error) {
     return true;
 }
 
-static bool check_is_text(const Lines *lines, size_t from, Error *error) {
-    Span text = span_from(buffer_span(&lines->pending), from);
-    if (!memchr(text.data, '\0', text.size))
-        return true;
+bool lines_fail_binary(const Lines *lines, Error *error) {
     return FAIL(error, ERROR_INPUT,
                 "%s is a binary file, not text; if it is a program or an object file, give the output of "
                 "`objdump -d`",
                 lines->name);
+}
+
+static bool check_is_text(const Lines *lines, Error *error) {
+    Span start = span_before(buffer_span(&lines->pending), BINARY_SIGN_SIZE);
+    return !memchr(start.data, '\0', start.size) || lines_fail_binary(lines, error);
 }
 
 bool lines_open(Lines *lines, const char *path, size_t limit, Error *error) {
@@ -53,12 +55,12 @@ bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_
     *lines = (Lines){.name = name, .limit = limit, .descriptor = descriptor};
     if (descriptor < 0)
         return FAIL(error, ERROR_INPUT, "cannot read %s: %s", name, strerror(errno));
-    while (lines->descriptor >= 0 && lines->pending.size < MARK_SIZE)
+    while (lines->descriptor >= 0 && lines->pending.size < BINARY_SIGN_SIZE)
         if (!read_chunk(lines, error))
             return false;
     if (!file_is_utf16(buffer_span(&lines->pending))) {
         lines->offset = span_starts(buffer_span(&lines->pending), "\xef\xbb\xbf") ? 3 : 0;
-        return check_is_text(lines, 0, error);
+        return check_is_text(lines, error);
     }
     while (lines->descriptor >= 0) {
         if (!read_chunk(lines, error))
@@ -67,14 +69,14 @@ bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_
             return FAIL(error, ERROR_INPUT, "%s is UTF-16 and larger than 64 MiB; save it as UTF-8",
                         lines->name);
     }
-    return file_convert_utf16(lines->name, &lines->pending, error) && check_is_text(lines, 0, error);
+    return file_convert_utf16(lines->name, &lines->pending, error) && check_is_text(lines, error);
 }
 
 bool lines_open_text(Lines *lines, Span text, const char *name, size_t limit, Error *error) {
     *lines = (Lines){.name = name, .limit = limit, .descriptor = -1};
     span_consume(&text, "\xef\xbb\xbf");
     buffer_add(&lines->pending, text);
-    return buffer_check(&lines->pending, error) && check_is_text(lines, 0, error);
+    return buffer_check(&lines->pending, error) && check_is_text(lines, error);
 }
 
 /* Drops what has been given out, and reads on. */
@@ -84,7 +86,7 @@ static bool refill(Lines *lines, Error *error) {
     memmove(pending->data, pending->data + lines->offset, kept);
     buffer_truncate(pending, kept);
     lines->offset = 0;
-    return read_chunk(lines, error) && check_is_text(lines, kept, error);
+    return read_chunk(lines, error);
 }
 
 /* Removes colour codes, and makes a web page's no-break spaces plain, in place. */
@@ -115,6 +117,9 @@ bool lines_next(Lines *lines, Span *line, Error *error) {
             return false;
         char *start = lines->pending.data + lines->offset;
         size_t size = strcspn(start, "\r\n");
+        size_t size_to_nul = size;
+        while (size < left && start[size] == '\0')
+            size += 1 + strcspn(start + size + 1, "\r\n");
         /* A CR at the very end may be half of a CRLF. */
         bool is_whole = is_all_read || size + (start[size] == '\r') < left;
         if (!is_whole && size <= lines->limit) {
@@ -130,6 +135,7 @@ bool lines_next(Lines *lines, Span *line, Error *error) {
         if (is_excess)
             continue;
         lines->number++;
+        lines->has_nul = size_to_nul < size;
         lines->has_content |= size > strspn(start, " \t");
         lines->is_overlong = size > lines->limit;
         *line = clean(start, lines->is_overlong ? lines->limit : size);

@@ -8,6 +8,7 @@ enum { MAX_DEPTH = 32, TIGHTEST_LEVEL = 3 };
 typedef struct {
     Span rest;
     int depth;
+    size_t brackets; /* that are open */
     bool is_symbolic;
     bool is_invalid;
 } Reader;
@@ -59,7 +60,7 @@ static uint64_t read_word(Reader *reader) {
             return value;
         reader->is_invalid |= word.size == 0;
         if (continues_demangled(*rest))
-            scan_advance(rest, rest->size);
+            scan_advance(rest, rest->size > reader->brackets ? rest->size - reader->brackets : 0);
     }
     reader->is_symbolic = true;
     while (scan_take(rest, '@'))
@@ -76,7 +77,9 @@ static uint64_t read_unary(Reader *reader) {
     if (scan_take(rest, '+'))
         return read_level(reader, TIGHTEST_LEVEL + 1);
     if (scan_take(rest, '(')) {
+        reader->brackets++;
         uint64_t value = read_level(reader, 1);
+        reader->brackets--;
         reader->is_invalid |= !scan_take(rest, ')');
         return value;
     }

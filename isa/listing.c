@@ -298,6 +298,9 @@ static bool read_line(Listing *listing, ListingItem *item) {
         listing->is_finished = true;
         return false;
     }
+    /* Clang's comment on a byte of debugging data is that byte itself. */
+    if (listing->lines.has_nul)
+        return !span_starts(scan_trim(line), ".byte") && lines_fail_binary(&listing->lines, &listing->error);
     if (listing->lines.is_overlong) {
         /* Compilers write an embedded string on one line, however long. */
         line = scan_trim(line);

@@ -170,8 +170,7 @@ static bool read_heading(MarginState *state, Span line, Margin *margin) {
         state->needs_address = false;
         return true;
     }
-    if (take_symbol(&(Span){line.data, line.size}, &name) && span_ends(line, ">:")) {
-        state->needs_address = false;
+    if (!state->needs_address && take_symbol(&(Span){line.data, line.size}, &name) && span_ends(line, ">:")) {
         *margin = (Margin){.kind = MARGIN_SYMBOL, .name = name};
         return true;
     }

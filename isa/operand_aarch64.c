@@ -130,9 +130,13 @@ static bool read_shift(Instruction *instruction, Operand *operand, Span text) {
         return false;
     operand->shift = (ShiftKind)kind;
     operand->shift_amount = (uint8_t)amount;
+    if (operand->kind == OPERAND_MEMORY && kind == SHIFT_LSL && amount == 0) {
+        instruction->pattern_size--; /* its comma */
+        return true;
+    }
     pattern_add(instruction, shift_names[kind]);
     /* In an address, an amount tells a scaled SVE gather from an unscaled one. */
-    if (operand->kind == OPERAND_MEMORY && text.size)
+    if (operand->kind == OPERAND_MEMORY && amount != 0)
         pattern_add_char(instruction, '#');
     return true;
 }
@@ -161,7 +165,7 @@ static bool read_bracket_field(Instruction *instruction, Operand *operand, Span 
         return true;
     }
     bool is_scale = is_vector_length_scale(field);
-    if (!is_scale && is_letter(scan_peek(field)) && read_shift(instruction, operand, field))
+    if (!is_scale && !is_first && start + 1 < MAX_PATTERN && read_shift(instruction, operand, field))
         return true;
     instruction->pattern_size = start;
     scan_take(&field, '#');
@@ -170,7 +174,7 @@ static bool read_bracket_field(Instruction *instruction, Operand *operand, Span 
     int64_t last = 0;
     if (!operand_set_value(operand, low) || expression_evaluate(scan_trim(high), &last) == EXPRESSION_INVALID)
         return false;
-    pattern_add(instruction, (uint64_t)last - (uint64_t)operand->value == 1 ? ":2" : ":4");
+    pattern_add(instruction, (uint8_t)((uint64_t)last - (uint64_t)operand->value) == 1 ? ":2" : ":4");
     return true;
 }
 

@@ -24,7 +24,7 @@ static inline Span shape_span(const Shape *shape) {
 /* The mnemonic, in which `?` stands for a condition. Borrowed from the shape. */
 Span shape_mnemonic(const Shape *shape);
 
-enum { MAX_NUMBER_CHOICES = 8, MAX_VALUE_CHOICES = 48 };
+enum { MAX_NUMBER_CHOICES = 8, MAX_VALUE_CHOICES = 64 };
 
 /* Replacements for parts of a line whose combinations show all the traits that its shape can have. */
 typedef struct {

@@ -11,6 +11,9 @@ typedef enum {
     CHOICE_FLOAT_MOVE, /* zero has no floating-point encoding */
     CHOICE_OFFSET,     /* ldr or ldur */
     CHOICE_BIT,        /* the low half of an x register is tested as a w register */
+    CHOICE_LANE,       /* lane 0 has opcodes of its own, which are legal in streaming mode */
+    CHOICE_SCALE,      /* SVE's adr has one for each shift */
+    CHOICE_HINT,       /* some hints are instructions to LLVM */
     CHOICE_NAME,       /* a field of the processor's state, or a kind of barrier */
 } Choice;
 
@@ -23,11 +26,18 @@ static Choice choice_of(const Instruction *instruction) {
     static const char *const arithmetic[] = {"add", "adds", "sub", "subs", "cmp", "cmn"};
     if (instruction->operand_count == 0)
         return CHOICE_NONE;
+    if (mnemonic_is(instruction, "hint"))
+        return CHOICE_HINT;
     if (instruction->register_count == 0)
-        return mnemonic_is(instruction, "msr") || mnemonic_is(instruction, "dsb") ? CHOICE_NAME : CHOICE_NONE;
+        return mnemonic_is(instruction, "brb") || mnemonic_is(instruction, "msr") ||
+                       mnemonic_is(instruction, "dsb")
+                   ? CHOICE_NAME
+                   : CHOICE_NONE;
     const Operand *last = last_operand(instruction);
     const Register *first = &instruction->registers[0];
     if (last->kind == OPERAND_MEMORY) {
+        if (mnemonic_is(instruction, "adr"))
+            return CHOICE_SCALE;
         bool is_scaled = mnemonic_starts(instruction, "ldr") || mnemonic_starts(instruction, "str") ||
                          mnemonic_is(instruction, "prfm");
         return is_scaled && first->bits && last->register_count == 1 && !last->writes_back ? CHOICE_OFFSET
@@ -41,6 +51,8 @@ static Choice choice_of(const Instruction *instruction) {
         return mnemonic_is(instruction, "mov") && instruction->operand_count == 2 ? CHOICE_SVE_MOVE
                                                                                   : CHOICE_NONE;
     }
+    if (last->has_lane)
+        return CHOICE_LANE;
     if (mnemonic_is(instruction, "mov"))
         return last->register_count ? CHOICE_ARITHMETIC : CHOICE_MOVE;
     if (mnemonic_is(instruction, "tbz") || mnemonic_is(instruction, "tbnz"))
@@ -127,6 +139,16 @@ static void add_traits(const Instruction *instruction, Shape *shape) {
     case CHOICE_BIT:
         shape_add_trait(shape, instruction->operands[1].value < 32 ? 'w' : '\0');
         return;
+    case CHOICE_LANE:
+        shape_add_trait(shape, last->value == 0 ? '0' : '\0');
+        return;
+    case CHOICE_SCALE:
+        shape_add_trait(shape, (char)('0' + last->shift_amount % 8));
+        return;
+    case CHOICE_HINT:
+        if (first->value >= 0 && first->value < MAX_VALUE_CHOICES - 1)
+            shape_add_trait(shape, (char)('0' + first->value));
+        return;
     default:
         for (size_t i = 0; first->kind == OPERAND_NAME && i < first->text.size; i++)
             shape_add_trait(shape, to_lower(first->text.data[i]));
@@ -158,7 +180,7 @@ void aarch64_choices(const Instruction *instruction, ShapeChoices *choices) {
     static const int64_t signs[] = {1, -1};
     static const int64_t moves[] = {1, -2, 0x1ffff0, 0x12345678};
     static const int64_t sve_moves[] = {1, 0x1fe};
-    static const int64_t floats[] = {1, 0};
+    static const int64_t one_and_zero[] = {1, 0};
     static const int64_t offsets[] = {16, 1, 2, 4, 8, -16};
     static const int64_t bits[] = {33, 1};
     switch (choice_of(instruction)) {
@@ -175,7 +197,7 @@ void aarch64_choices(const Instruction *instruction, ShapeChoices *choices) {
         choose_values(choices, last_operand(instruction), sve_moves, COUNT_OF(sve_moves));
         return;
     case CHOICE_FLOAT_MOVE:
-        choose_values(choices, last_operand(instruction), floats, COUNT_OF(floats));
+        choose_values(choices, last_operand(instruction), one_and_zero, COUNT_OF(one_and_zero));
         choices->are_fractions = true;
         return;
     case CHOICE_OFFSET:
@@ -183,6 +205,14 @@ void aarch64_choices(const Instruction *instruction, ShapeChoices *choices) {
         return;
     case CHOICE_BIT:
         choose_values(choices, &instruction->operands[1], bits, COUNT_OF(bits));
+        return;
+    case CHOICE_LANE:
+        choose_values(choices, last_operand(instruction), one_and_zero, COUNT_OF(one_and_zero));
+        return;
+    case CHOICE_HINT:
+        choices->operand = instruction->operands;
+        for (; choices->value_count < MAX_VALUE_CHOICES; choices->value_count++)
+            choices->values[choices->value_count] = (int64_t)choices->value_count;
         return;
     default:
         return;

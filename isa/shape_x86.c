@@ -51,7 +51,7 @@ static const Family families[] = {
     {"cfcmov", is_condition, " w l q", false},
     {"ccmp", is_apx_condition, " b w l q", false},
     {"ctest", is_apx_condition, " b w l q", false},
-    {"vcmp", is_float_predicate, "ps pd ss sd ph sh bf16", true},
+    {"vcmp", is_float_predicate, "ps pd ss sd ph sh", true},
     {"vpcmp", is_float_predicate, "ub uw ud uq b w d q", true},
     {"vpcom", is_float_predicate, "ub uw ud uq b w d q", true},
     {"pclmul", is_halves, "dq", true},
@@ -92,6 +92,9 @@ static bool add_mnemonic(const Instruction *instruction, Shape *shape) {
         else if (span_consume(&name, "bsf"))
             shape_add(shape, "tzcnt");
     }
+    if (span_is(name, "movsx") && instruction->syntax == SYNTAX_INTEL &&
+        (strcmp(instruction->pattern, "q,d") == 0 || strcmp(instruction->pattern, "q,m32") == 0))
+        name = span_of("movsxd");
     shape_add_span(shape, name);
     return false;
 }
@@ -188,7 +191,8 @@ static size_t find_specials(const Instruction *instruction, Special specials[2])
 /* A move from a high register to a low one is shorter with its operands encoded the other way round. */
 static bool is_reversible(const Instruction *instruction) {
     return mnemonic_starts(instruction, "vmov") && instruction->operand_count > 1 &&
-           register_at(instruction, 0) >= 0 && register_at(instruction, instruction->operand_count - 1) >= 0;
+           !has_register(instruction, REGISTER_GENERAL, 0) && register_at(instruction, 0) >= 0 &&
+           register_at(instruction, instruction->operand_count - 1) >= 0;
 }
 
 static void add_traits(const Instruction *instruction, Shape *shape) {
@@ -233,10 +237,12 @@ void x86_shape(const Instruction *instruction, Shape *shape) {
     add_traits(instruction, shape);
 }
 
-/* The first vector register is tried in both halves of the file, and so is the first general one. */
+/* The last vector register, in AT&T order, is tried in both halves of its file, and so is the last general
+ * one. */
 static void choose_halves(const Instruction *instruction, ShapeChoices *choices) {
     bool has_varied[] = {[REGISTER_GENERAL] = false, [REGISTER_VECTOR] = instruction->mnemonic[0] != 'v'};
-    for (size_t i = 0; i < instruction->register_count; i++) {
+    for (size_t step = 0; step < instruction->register_count; step++) {
+        size_t i = instruction->syntax == SYNTAX_INTEL ? step : instruction->register_count - 1 - step;
         const Register *reg = &instruction->registers[i];
         if ((reg->file != REGISTER_GENERAL && reg->file != REGISTER_VECTOR) || reg->is_zero)
             continue;

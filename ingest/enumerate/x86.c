@@ -84,25 +84,17 @@ static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **v
     }
 }
 
-static const char *const PREFERRED_LINES[] = {"jne target",
-                                              "{disp32} jne target",
-                                              "jmp target",
-                                              "{disp32} jmp target",
-                                              "callq target",
-                                              "setne %bl",
-                                              "leaq 16(%rdi), %rbx",
-                                              "leal 16(%rdi), %ebx",
-                                              "leaw 16(%rdi), %bx",
-                                              "adcw $0, %bx",
-                                              "adcl $0, %ebx",
-                                              "adcq $0, %rbx",
-                                              "cmovnew %si, %bx",
-                                              "cmovnel %esi, %ebx",
-                                              "cmovneq %rsi, %rbx",
-                                              "nop",
-                                              "nopl (%rdi)",
-                                              "nopw (%rdi)",
-                                              NULL};
+static const char *const PREFERRED_LINES[] = {
+    "jne target", "{disp32} jne target", "jmp target", "{disp32} jmp target", "callq target", "setne %bl",
+    "leaq 16(%rdi), %rbx", "leal 16(%rdi), %ebx", "leaw 16(%rdi), %bx", "adcw $0, %bx", "adcl $0, %ebx",
+    "adcq $0, %rbx", "cmovnew %si, %bx", "cmovnel %esi, %ebx", "cmovneq %rsi, %rbx", "cmovnew (%rdi), %bx",
+    "cmovnel (%rdi), %ebx", "cmovneq (%rdi), %rbx",
+    /* The assembler turns these round for a shorter encoding. */
+    "vmovaps %xmm8, %xmm0", "vmovaps %ymm8, %ymm0", "vmovapd %xmm8, %xmm0", "vmovapd %ymm8, %ymm0",
+    "vmovups %xmm8, %xmm0", "vmovups %ymm8, %ymm0", "vmovupd %xmm8, %xmm0", "vmovupd %ymm8, %ymm0",
+    "vmovdqa %xmm8, %xmm0", "vmovdqa %ymm8, %ymm0", "vmovdqu %xmm8, %xmm0", "vmovdqu %ymm8, %ymm0",
+    "vmovss %xmm8, %xmm1, %xmm0", "vmovsd %xmm8, %xmm1, %xmm0", "vmovq %xmm8, %xmm0", "nop", "nopl (%rdi)",
+    "nopw (%rdi)", NULL};
 
 static const Rewrite REWRITES[] = {
     {REGISTERS_USUAL, "3", NULL},        {REGISTERS_OTHER, "3", NULL},

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static int awkwardness_of(const Instruction *instruction, Origin origin) {
-    enum { REPEATED = 16, SPECIAL = 4, NO_OFFSET = 2, PREFIXED = 500, PER_ORIGIN = 1000 };
+    enum { REPEATED = 16, SPECIAL = 4, NO_OFFSET = 2, LONG_SHIFT = 8, PREFIXED = 500, PER_ORIGIN = 1000 };
     int score = (int)origin * PER_ORIGIN + (instruction->prefixes ? PREFIXED : 0);
     for (size_t i = 0; i < instruction->register_count; i++) {
         const Register *reg = &instruction->registers[i];
@@ -16,8 +16,9 @@ static int awkwardness_of(const Instruction *instruction, Origin origin) {
                  (instruction->isa == ISA_AARCH64 ? reg->number == 30 : reg->number <= 1);
     }
     for (size_t i = 0; i < instruction->operand_count; i++)
-        score += NO_OFFSET *
-                 (instruction->operands[i].kind == OPERAND_MEMORY && !instruction->operands[i].has_value);
+        score += LONG_SHIFT * (instruction->operands[i].shift_amount > 4) +
+                 NO_OFFSET *
+                     (instruction->operands[i].kind == OPERAND_MEMORY && !instruction->operands[i].has_value);
     return score;
 }
 

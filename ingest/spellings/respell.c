@@ -72,6 +72,28 @@ static bool write_operands(Span edit, const Instruction *instruction, Buffer *li
     return true;
 }
 
+static void write_widened(Instruction instruction, Buffer *line) {
+    uint8_t numbers[MAX_REGISTERS] = {0};
+    for (size_t i = 0; i < instruction.register_count; i++) {
+        Register *reg = &instruction.registers[i];
+        bool is_narrow = reg->file == REGISTER_GENERAL && reg->bits == 32;
+        /* Only a register that gets another number is written anew. */
+        numbers[i] = (uint8_t)(reg->number ^ is_narrow);
+        reg->bits = is_narrow ? 64 : reg->bits;
+    }
+    instruction_renumber(&instruction, numbers, line);
+}
+
+static bool write_respelled(const Rule *rule, const Instruction *instruction, Buffer *line) {
+    buffer_truncate(line, 0);
+    if (span_is(rule->edit, "widen")) {
+        write_widened(*instruction, line);
+        return true;
+    }
+    write_mnemonic(rule, instruction, line);
+    return write_operands(rule->edit, instruction, line);
+}
+
 static void apply_rules(Probes *probes, const Rules *rules, size_t index, Buffer *line) {
     Origin origin = probes->list.items[index].origin;
     Instruction instruction;
@@ -86,9 +108,7 @@ static void apply_rules(Probes *probes, const Rules *rules, size_t index, Buffer
         if (!text_matches_any(rule->mnemonics, mnemonic) ||
             (span_is(rule->edit, "-group") && !span_contains(instruction.text, "vgx")))
             continue;
-        buffer_truncate(line, 0);
-        write_mnemonic(rule, &instruction, line);
-        if (write_operands(rule->edit, &instruction, line))
+        if (write_respelled(rule, &instruction, line))
             probes_add(probes, buffer_span(line), instruction.syntax, origin + 1);
     }
 }
