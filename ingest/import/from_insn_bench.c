@@ -160,7 +160,10 @@ static void apply_rule(Report *report, ImportRow *row, const Label *label, const
         return;
     row->lines = expand(&import->arena, rule[RULE_LINES], label);
     row->complements = label->is_forwarded;
-    if (!isnan(figures[LATENCY]))
+    const bool is_branch = span_contains(text, "(pc+");
+    if (is_branch)
+        row_add_note(import, row, "branches packed back to back, which strains the predictor");
+    else if (!isnan(figures[LATENCY]))
         add_latency(import, row, rule[RULE_PATHS], figures[LATENCY]);
     if (figures[THROUGHPUT] > 0)
         row_set_rthroughput(import, row, round(1e4 / figures[THROUGHPUT]) / 1e4);
@@ -168,10 +171,10 @@ static void apply_rule(Report *report, ImportRow *row, const Label *label, const
         row_refuse(import, row, "throughput", figures[THROUGHPUT]);
     if (report->is_doubted && !isnan(row->cost.latency))
         row_add_note(import, row, "the report doubts its latencies of vector loads");
-    /* The plainest label of a form has the fewest words, both figures, and no zero to be special. */
+    /* The plainest label of a form has the fewest words, both figures, and no zero or taken branch. */
     row->distance =
         (double)strlen(label->qualifiers) +
-        100 * (isnan(figures[LATENCY]) + isnan(figures[THROUGHPUT]) + span_contains(text, "0x00"));
+        100 * (isnan(figures[LATENCY]) + isnan(figures[THROUGHPUT]) + span_contains(text, "0x00") + span_contains(text, "; taken"));
 }
 
 static bool read_row(Report *report, size_t line, const Span *cells, Error *error) {

@@ -58,8 +58,11 @@ static uint64_t parse_hex(Span word) {
     return value;
 }
 
-static const char *core_of(Import *import, CpuidFacts *facts, bool is_efficient) {
-    facts->core_type = (is_efficient ? 0x20U : 0x40U) << 24;
+/* As CPUID's leaf 0x1a gives them. */
+typedef enum { CORE_ONLY_KIND = 0, CORE_EFFICIENT = 0x20, CORE_FAST = 0x40 } CoreType;
+
+static const char *core_of(Import *import, CpuidFacts *facts, CoreType type) {
+    facts->core_type = (uint32_t)type << 24;
     const CoreIdentity identity = identity_from_cpuid(facts);
     Span name;
     return identity_core(&identity, &name) ? arena_copy(&import->arena, name) : NULL;
@@ -76,16 +79,16 @@ static const char *stated_core(Import *import, Span text) {
         parse_hex(header_value(span_from(text, span_find(text, "Instruction Latency")), "ProcMask"));
     const uint64_t efficient = parse_hex(header_value(text, "ECoreMask"));
     if (used && efficient)
-        return core_of(import, &facts, used & efficient);
-    const bool is_hybrid = span_contains(text, "E-Core") || efficient;
-    return is_hybrid && !span_contains(text, "[ CPU #0 ]") ? NULL : core_of(import, &facts, false);
+        return core_of(import, &facts, used & efficient ? CORE_EFFICIENT : CORE_FAST);
+    return core_of(import, &facts, CORE_EFFICIENT) ? NULL : core_of(import, &facts, CORE_ONLY_KIND);
 }
 
 typedef struct {
     Buffer text;
     bool has_number; /* xmm1, r2_32: operands without one are all the same register */
     size_t registers;
-    bool is_known;
+    bool is_evex;
+bool is_known;
 } Line;
 
 static void add_address(Line *line, Span address) {
@@ -129,7 +132,7 @@ static void add_register(Line *line, Span name) {
                   letter == 'k'   ? ""
                   : letter == 'm' ? "m"
                                   : "mm",
-                  number ? (int)number : 1);
+                  (number ? (int)number : 1) + (line->is_evex && strchr("xyz", letter) ? INTEL_FIRST_EVEX : 0));
 }
 
 static void add_operand(Line *line, Span operand) {
@@ -158,11 +161,10 @@ static void add_operand(Line *line, Span operand) {
 
 static void add_mnemonic(Line *line, Span *label) {
     Span word = {0};
-    while (span_next_word(label, &word) && fits("{*} LOCK", word))
-        buffer_add_text(&line->text, span_is(word, "{EVEX}")  ? "{evex} "
-                                     : span_is(word, "{VEX}") ? "{vex} "
-                                     : span_is(word, "LOCK")  ? "lock "
-                                                              : "");
+    while (span_next_word(label, &word) && fits("{*} LOCK", word)) {
+line->is_evex |= span_is(word, "{EVEX}");
+buffer_add_text(&line->text, span_is(word, "{VEX}") ? "{vex} " : span_is(word, "LOCK") ? "lock " : "");
+}
     /* FDIV80 is fdiv at the default precision. */
     word.size -= fits("F*80", word) ? 2 : 0;
     for (size_t i = 0; i < word.size; i++)
@@ -188,6 +190,8 @@ static void read_operands(Import *import, ImportRow *row, Span label) {
     /* Long labels leave their immediate out. */
     row->lines = arena_format(&import->arena, "%s\n%s, 2", buffer_text(&line.text), buffer_text(&line.text));
     row->syntax = SYNTAX_INTEL;
+    /* A multiplication has a row for each half of its result. */
+    row->complements = fits("*MUL*upd", span_of(row->label));
     row->same_registers = line.registers > 1 && !line.has_number;
     row->distance = row->same_registers + 2 * span_contains(span_of(row->label), "_0");
     if (!line.is_known)
@@ -226,6 +230,17 @@ static bool parse_cycles(Span text, double *cycles, bool *is_given) {
                           import_parse_number(text, cycles));
 }
 
+enum { LABEL_SIZE = 128 };
+
+/* Takes out the spaces that line labels up. */
+static Span squeeze(Span label, char tidy[LABEL_SIZE]) {
+    size_t size = 0;
+    for (Span word; span_next_word(&label, &word) && size + word.size + 2 < LABEL_SIZE;)
+        size += (size_t)snprintf(tidy + size, LABEL_SIZE - size, "%s%.*s", size ? " " : "", SPAN_ARGS(word));
+    tidy[size] = '\0';
+    return (Span){tidy, size};
+}
+
 static bool read_row(Import *import, size_t number, Span text, ImportCore *core, Error *error) {
     Span label;
     Span latency;
@@ -233,7 +248,8 @@ static bool read_row(Import *import, size_t number, Span text, ImportCore *core,
     const bool is_timed =
         span_cut(text, "L:", &label, &latency) && span_cut(latency, "T:", &latency, &throughput);
     const bool is_bandwidth = !is_timed && span_cut(text, "BW in ", &label, &latency);
-    label = span_trim(label);
+    char tidy[LABEL_SIZE];
+    label = squeeze(label, tidy);
     ImportRow *const row = import_add_row(import, number, label, core, error);
     if (!row)
         return false;
@@ -248,11 +264,14 @@ static bool read_row(Import *import, size_t number, Span text, ImportCore *core,
         row_skip(row, reason);
         return true;
     }
-    if (is_given[0])
+    read_operands(import, row, label);
+    /* Other registers make no chain unless the destination is read too, and the dump does not say if it is. */
+    const bool is_unchained = is_given[0] && cycles[0] > 0 && cycles[0] < 0.9 && !row->same_registers;
+    row->distance += 2 * is_unchained;
+    if (is_given[0] && !is_unchained)
         row_set_chain(import, row, cycles[0]);
     if (is_given[1])
         row_set_rthroughput(import, row, cycles[1]);
-    read_operands(import, row, label);
     return true;
 }
 

@@ -118,6 +118,11 @@ static bool read_item(Import *import, const Node *item, ImportCore *core, Error 
     if (!row)
         return false;
     row->opcode = row->label;
+    /* WINIC assembles what LLVM prints, and on a 64-bit core that is the RV64 instruction. */
+    if (span_ends(span_of(row->label), "_RV32")) {
+        row->opcode = arena_format(&import->arena, "%.*s64", (int)strlen(row->label) - 2, row->label);
+        row->distance = 1;
+    }
     read_operands(node_first(item, "operands"), row);
     return read_figures(import, item, row, error);
 }

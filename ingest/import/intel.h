@@ -4,6 +4,9 @@
 
 #include "base/buffer.h"
 
+/* Vector registers from here on select the EVEX encoding. */
+enum { INTEL_FIRST_EVEX = 16 };
+
 /* Appends a general register of 8, 16, 32 or 64 bits. Different numbers below 4 give different registers,
  * none of which has a short encoding or a fixed use. False for another width. */
 bool intel_add_general(Buffer *line, int64_t bits, size_t number);

@@ -18,6 +18,7 @@ static void note_difference(Import *import, ImportRow *kept, const ImportRow *ot
     if (!differs(kept->cost.latency, other->cost.latency) &&
         !differs(kept->cost.rthroughput, other->cost.rthroughput))
         return;
+    row_add_note(import, kept, arena_format(&import->arena, "the figures are those of %s", kept->label));
     Buffer note = {0};
     buffer_format(&note, "%s: ", other->label);
     text_add_figure(&note, other->cost.latency);

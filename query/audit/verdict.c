@@ -66,7 +66,7 @@ static void compare_named_paths(const Paths *measured, const Paths *modeled, Com
     for (const Path *path = measured->items; path < measured->items + measured->count; path++) {
         for (const Path *twin = modeled->items; has_ends(path) && twin < modeled->items + modeled->count;
              twin++) {
-            if (strcmp(path->from, twin->from) == 0 && strcmp(path->to, twin->to) == 0)
+            if (!isnan(twin->min) && strcmp(path->from, twin->from) == 0 && strcmp(path->to, twin->to) == 0)
                 compare_path(path, twin->max, worst);
         }
     }

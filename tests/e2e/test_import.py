@@ -110,8 +110,7 @@ def load(built_copy, tmp_path):
 
 
 def imported(perfdb):
-    rows = perfdb.sql("""SELECT t.* FROM results r JOIN sources s ON s.id = r.source JOIN timings t
-                         ON t.form_id = r.form AND t.core_id = r.core AND t.source_id = s.source_id""")
+    rows = perfdb.sql("SELECT * FROM timings WHERE kind = 'measured'")
     for row in rows:
         row["paths"] = [tuple(path.values()) for path in json.loads(row["latency_paths"] or "[]")]
     return {" ".join([row["opcode"], row["variant"]]).strip(): row for row in rows}
