@@ -7,7 +7,6 @@
 #include "store/results.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define IMPORTER(name) extern const Importer name##_importer;
@@ -44,6 +43,21 @@ static bool find_input_kind(const char *path, InputKind *kind, Error *error) {
     return true;
 }
 
+/* Text from a web page has no-break spaces, and Excel for the Mac can still end lines with a bare CR. */
+static void make_spaces_plain(Buffer *text) {
+    const bool has_newlines = span_contains(buffer_span(text), "\n");
+    size_t size = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        char c = text->data[i];
+        if (c == '\xc2' && text->data[i + 1] == '\xa0') {
+            c = ' ';
+            i++;
+        }
+        text->data[size++] = (char)(c == '\r' && !has_newlines ? '\n' : c);
+    }
+    buffer_truncate(text, size);
+}
+
 static bool load_text(Import *import, Error *error) {
     Buffer *const text = &import->text;
     if (!file_read(import->path, MAX_FILE_SIZE, text, error))
@@ -52,11 +66,7 @@ static bool load_text(Import *import, Error *error) {
     import->checksum = arena_copy_text(&import->arena, checksum.hex);
     if (!file_decode_text(import->path, text, error))
         return false;
-    /* Excel for the Mac can still end lines with a bare CR. */
-    if (text->size && !memchr(text->data, '\n', text->size)) {
-        for (char *end = strchr(text->data, '\r'); end; end = strchr(end, '\r'))
-            *end = '\n';
-    }
+    make_spaces_plain(text);
     return span_trim(buffer_span(text)).size > 0 || FAIL(error, ERROR_INPUT, "%s is empty", import->path);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     size_t line;
     Span text;
     Span rest; /* what follows it */
+    bool has_decimal_commas;
     size_t field_count;
     int columns[MAX_FIELDS]; /* of each field, or UNUSED */
     bool has_column[SHEET_MAX_COLUMNS];
@@ -32,12 +33,7 @@ static void take_field(void *text, size_t size, void *context) {
     if (record->count < MAX_FIELDS)
         record->starts[record->count] = record->text.size;
     record->count++;
-    Span field = span_trim((Span){text ? text : "", size});
-    while (span_consume(&field, "\u00a0"))
-        continue;
-    while (span_ends(field, "\u00a0"))
-        field.size -= strlen("\u00a0");
-    buffer_add(&record->text, field);
+    buffer_add(&record->text, span_trim((Span){text ? text : "", size}));
     buffer_add_char(&record->text, '\0');
 }
 
@@ -145,7 +141,10 @@ static bool read_record(Import *import, const SheetLayout *layout, const Header 
         return FAIL_AT(import, line, error, "the row has %zu fields, but the header has %zu%s", record->count,
                        header->field_count,
                        used > header->field_count ? ". Put assembly lines and decimal commas in quotes" : "");
-    SheetRow row = {.line = line, .separator = header->separator, .has_column = header->has_column};
+    SheetRow row = {.line = line,
+                    .separator = header->separator,
+                    .has_decimal_commas = header->has_decimal_commas,
+                    .has_column = header->has_column};
     for (size_t column = 0; column < layout->column_count; column++)
         row.cells[column] = span_of("");
     for (size_t i = 0; i < header->field_count; i++) {
@@ -158,10 +157,25 @@ static bool read_record(Import *import, const SheetLayout *layout, const Header 
 static bool is_passed_over(const Header *header, Span *rest) {
     Span after = *rest;
     Span line;
-    if (!span_next_line(&after, &line) || (!span_starts(line, "#") && !span_equal(line, header->text)))
+    if (!span_next_line(&after, &line) ||
+        (!span_starts(line, "#") && !span_starts(line, "```") && !span_equal(line, header->text)))
         return false;
     *rest = after;
     return true;
+}
+
+/* Whether some field is digits, a comma and digits. */
+static bool finds_decimal_comma(Span text, char separator) {
+    const char opener = separator == ',' ? '"' : separator;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] != opener && text.data[i] != '"')
+            continue;
+        const char *const field = text.data + i + 1;
+        const size_t digits = strspn(field, "0123456789");
+        if (digits > 0 && field[digits] == ',' && isdigit((unsigned char)field[digits + 1]))
+            return true;
+    }
+    return false;
 }
 
 bool sheet_read(Import *import, const SheetLayout *layout, Error *error) {
@@ -175,6 +189,7 @@ bool sheet_read(Import *import, const SheetLayout *layout, Error *error) {
         return FAIL_AT(import, header.line, error, "two columns mean %.*s. Remove or rename one",
                        SPAN_ARGS(name));
     }
+    header.has_decimal_commas = finds_decimal_comma(header.rest, header.separator);
     Record record = {0};
     bool ok = true;
     for (size_t next = header.line + 1; ok && header.rest.size > 0;) {

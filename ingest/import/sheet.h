@@ -9,6 +9,7 @@ enum { SHEET_MAX_COLUMNS = 32 };
 typedef struct {
     size_t line;
     char separator;
+    bool has_decimal_commas; /* somewhere in the file */
     /* In the order of SheetLayout.columns; trimmed, and empty where the column is absent. They end in NUL. */
     Span cells[SHEET_MAX_COLUMNS];
     const bool *has_column;

@@ -270,6 +270,7 @@ CLEAN = 'opcode,asm,latency,rthroughput\nFADDv4f32,,7,0.5\n,"mul v3.4s, v4.4s, v
 SPELLINGS = {
     "clean": CLEAN,
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "no-break spaces": CLEAN.replace(" ", "\u00a0"),
     "CR": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.encode("utf-16"),
     "semicolons": "sep=;\nopcode;asm;latency;rthroughput\nFADDv4f32;;7;0,5\n;mul v3.4s, v4.4s, v5.4s;6,5;2",
@@ -288,7 +289,8 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
 @pytest.mark.parametrize("contents, message", [
     (CLEAN + "FSUBv4f32,,fast,1\n", "line 4: 'fast' is not a number"),
     (CLEAN + "FSUBv4f32,,2,0,5\n", "line 4: the row has 5 fields"),
-    (CLEAN + 'FSUBv4f32,,"1,250",1\n', "line 4: '1,250' may have a decimal comma"),
+    (CLEAN + 'FSUBv4f32,,"1,250",1\n', "line 4: '1,250' may have a decimal mark"),
+    (SPELLINGS["semicolons"] + "\nFSUBv4f32;;1.200;1", "line 5: '1.200' may have a decimal mark"),
     (CLEAN + ',"add x0, x1\n', "line 4: a quote is not closed"),
     ("opcode,latency,throughput\nFADDv4f32,2,2\n", "instructions per cycle"),
     ("opcode,latency,Latency\nFADDv4f32,2,2\n", "line 1: two columns mean latency"),
@@ -304,7 +306,7 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     ("Dear reader,\n", "no format that perfdb reads"),
     (b"\x1f\x8b\x08\0", "Unpack it"),
     ("\n", "is empty"),
-], ids=range(18))
+], ids=range(19))
 def test_a_bad_file_is_refused_and_nothing_changes(built_copy, tmp_path, load, contents, message):
     (tmp_path / "good.csv").write_text(CLEAN)
     before = built_copy.database.stat()
