@@ -94,6 +94,10 @@ static int spawn(const Process *process, Child *child) {
     return failure;
 }
 
+static void nap(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+}
+
 static bool should_retry(ssize_t count) {
     return count < 0 && (errno == EAGAIN || errno == EINTR);
 }
@@ -127,10 +131,15 @@ static bool serve_streams(Child *child, Span *input, ProcessResult *result, Erro
         return FAIL(error, ERROR_ENVIRONMENT, "cannot wait for a child process: %s", strerror(errno));
     if (child->ours[STDIN_FILENO] >= 0 && streams[STDIN_FILENO].revents)
         feed(&child->ours[STDIN_FILENO], input);
+    const size_t size_before = result->output.size + result->diagnostics.size;
     if (child->ours[STDOUT_FILENO] >= 0 && streams[STDOUT_FILENO].revents)
         drain(&child->ours[STDOUT_FILENO], &result->output);
     if (child->ours[STDERR_FILENO] >= 0 && streams[STDERR_FILENO].revents)
         drain(&child->ours[STDERR_FILENO], &result->diagnostics);
+    /* LLVM writes a line at a time. Letting the pipe fill a little spares both sides a wake-up for each. */
+    const size_t got = result->output.size + result->diagnostics.size - size_before;
+    if (got > 0 && got < READ_SIZE / 2)
+        nap();
     return buffer_check(&result->output, error) && buffer_check(&result->diagnostics, error);
 }
 
@@ -152,7 +161,7 @@ static bool supervise(Child *child, Span input, double seconds, ProcessResult *r
         else if (has_ended(child->pid))
             break;
         else
-            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+            nap();
         ok = ok && interrupt_check(error);
         if (result->output.size + result->diagnostics.size > PROCESS_OUTPUT_LIMIT)
             result->end = PROCESS_FLOODED;
