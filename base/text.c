@@ -28,7 +28,10 @@ size_t text_character_size(Span text) {
 void text_add_printable(Buffer *buffer, Span text) {
     while (text.size > 0) {
         const unsigned char first = (unsigned char)text.data[0];
-        size_t size = text_character_size(text);
+        size_t size = 0;
+        while (size < text.size && text.data[size] >= ' ' && text.data[size] < 0x7f)
+            size++;
+        size = size ? size : text_character_size(text);
         const bool c1_control = size == 2 && first == 0xc2 && (unsigned char)text.data[1] < 0xa0;
         if (first == '\t') {
             buffer_add_char(buffer, ' ');

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -74,6 +75,7 @@ static bool dispatch(char *const *words, Error *error) {
 
 int main(int count, char **words) {
     Error error = {0};
+    store_tune_process();
     ErrorKind status = dispatch(words + (count > 0), &error) ? ERROR_NONE : error.kind;
     console_clear();
     errno = 0;

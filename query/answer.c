@@ -104,7 +104,7 @@ static void put_figure(Answer *answer, const AnswerRow *shown, const Timing *ori
 
 static void add_ports(Answer *answer, const Cost *cost) {
     if (cost->status == STATUS_OK)
-        describe_ports(&answer->cell, cost->ports);
+        cost_texts_add_ports(&answer->texts, &answer->cell, cost->ports);
     else
         buffer_format(&answer->cell, "%s%s%s", status_name(cost->status), cost->reason ? ": " : "",
                       cost->reason ? cost->reason : "");
@@ -116,7 +116,7 @@ static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *late
     const Timing *const best = &shown->rivals->items[0];
     const bool is_rival = timings_disagree(row, best);
     add_names(answer, shown);
-    describe_latency(&answer->cell, &latency->form, &latency->cost);
+    cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
     put_figure(answer, shown, latency, is_rival && figures_disagree(row->cost.latency, best->cost.latency));
     text_add_figure(&answer->cell, throughput->cost.rthroughput);
     put_figure(answer, shown, throughput,
@@ -197,6 +197,7 @@ bool answer_finish(Answer *answer, bool succeeded, Error *error) {
     explain_marks(answer);
     succeeded = legend_print(&answer->legend, answer->report, answer->shows_credit, error) && succeeded;
     legend_release(&answer->legend);
+    cost_texts_release(&answer->texts);
     buffer_release(&answer->cell);
     return report_finish(answer->report, succeeded, error);
 }

@@ -2,6 +2,7 @@
 #ifndef PERFDB_QUERY_ANSWER_H
 #define PERFDB_QUERY_ANSWER_H
 
+#include "query/cost_text.h"
 #include "query/legend.h"
 
 /* Of a table; JSON and CSV are always flat. */
@@ -26,6 +27,7 @@ typedef struct {
     bool shows_credit;
     Report *report;
     Legend legend;
+    CostTexts texts;
     Buffer cell;
     size_t row_count;
     bool has_rivals;

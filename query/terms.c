@@ -226,9 +226,6 @@ bool term_find(TermFinder *finder, const char *term, Error *error) {
 
 bool term_read(TermFinder *finder, const Match *match, const StoredCore *core, TimingList *rows,
                Error *error) {
-    rows->count = 0;
-    if (core->isa != match->form.form.isa)
-        return true;
     if (!timings_read(finder->reader, &match->form, core, &finder->rows_arena, rows, error))
         return false;
     const bool is_lacking = rows->count == 0 || rows->items[0].cost.status == STATUS_UNSUPPORTED;

@@ -1,13 +1,9 @@
 #include "query/timing_fields.h"
 
-#include "base/text.h"
 #include "cores/models.h"
-#include "isa/instruction.h"
 
-#include <cJSON.h>
 #include <string.h>
 
-static const double AGREEMENT = 0.1;
 
 void report_borrowing(Report *report, Borrowing borrowed) {
     if (borrowed == BORROWED_UNKNOWN)
@@ -55,16 +51,6 @@ void report_no_timing(Report *report, const StoredCore *core, const char *reason
     report_timing(report, &row);
 }
 
-void describe_ports(Buffer *text, const char *ports) {
-    cJSON *const object = cJSON_Parse(ports);
-    const char *separator = "";
-    for (const cJSON *port = cJSON_IsObject(object) ? object->child : NULL; port; port = port->next) {
-        buffer_format(text, "%s%.2f*%s", separator, cJSON_GetNumberValue(port), port->string);
-        separator = " ";
-    }
-    cJSON_Delete(object);
-}
-
 void describe_source(Buffer *text, const Source *source) {
     buffer_add_text(text, source->name);
     if (source->version && source->version[0]) {
@@ -86,88 +72,6 @@ void describe_borrowing(Buffer *text, const StoredCore *core, const char *model)
     buffer_add_text(text, ", and may be far off.");
 }
 
-static double path_cycles(const cJSON *path, const char *end) {
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, end));
-}
-
-/* An operand's index becomes its text in the form's line. */
-static void describe_start(Buffer *text, const Form *form, const cJSON *path) {
-    const cJSON *const start = cJSON_GetObjectItemCaseSensitive(path, "from");
-    Instruction line;
-    if (!cJSON_IsNumber(start)) {
-        buffer_add_text(text, cJSON_GetStringValue(start));
-    } else if (instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line) &&
-               start->valueint >= 0 && (size_t)start->valueint < line.operand_count) {
-        const Operand *const operand = &line.operands[start->valueint];
-        const bool is_one = operand->register_count == 1 && line.registers[operand->first_register].name.size;
-        buffer_add(text, is_one ? line.registers[operand->first_register].name : operand->text);
-    } else {
-        buffer_format(text, "operand %d", start->valueint);
-    }
-}
-
-typedef struct {
-    const cJSON *shortest;
-    double least;
-    double most;
-    double most_certain; /* without the paths that are only an upper bound */
-} PathRange;
-
-static PathRange range_of(const cJSON *paths) {
-    PathRange range = {.least = NAN, .most = NAN, .most_certain = NAN};
-    for (const cJSON *path = cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next) {
-        const double least = fmin(path_cycles(path, "min"), path_cycles(path, "max"));
-        if (!isnan(least) && !(least >= range.least)) {
-            range.shortest = path;
-            range.least = least;
-        }
-        range.most = fmax(range.most, path_cycles(path, "max"));
-        if (!isnan(path_cycles(path, "min")))
-            range.most_certain = fmax(range.most_certain, path_cycles(path, "max"));
-    }
-    return range;
-}
-
-/* A path without ends, or with a range of its own, says only how low the latency goes. */
-static bool is_one_chain(const cJSON *path) {
-    const cJSON *const start = cJSON_GetObjectItemCaseSensitive(path, "from");
-    return (cJSON_IsNumber(start) || cJSON_IsString(start)) &&
-           !(path_cycles(path, "min") < path_cycles(path, "max"));
-}
-
-static void describe_shortest(Buffer *text, const Form *form, const PathRange *range) {
-    buffer_add_text(text, isnan(path_cycles(range->shortest, "min")) ? "<=" : "");
-    text_add_figure(text, range->least);
-    if (form && range->least < range->most && is_one_chain(range->shortest)) {
-        buffer_add_text(text, " via ");
-        describe_start(text, form, range->shortest);
-    }
-}
-
-void describe_latency(Buffer *text, const Form *form, const Cost *cost) {
-    cJSON *const paths = cJSON_Parse(cost->latency_paths);
-    const PathRange range = range_of(paths);
-    const bool has_bypass = cost->bypass_latency < cost->latency;
-    const bool has_chain =
-        range.shortest &&
-        (isnan(cost->latency) || (range.least < cost->latency &&
-                                  (isnan(cost->spread) || figures_disagree(range.least, cost->latency))));
-    const bool is_bypass = has_bypass && has_chain && range.least == cost->bypass_latency;
-    buffer_add_text(text, range.most == cost->latency && range.most_certain != range.most ? "<=" : "");
-    text_add_figure(text, cost->latency);
-    buffer_add_text(text, has_bypass ? " (bypass " : has_chain ? " (" : "");
-    if (has_bypass && !is_bypass) {
-        text_add_figure(text, cost->bypass_latency);
-        buffer_add_text(text, has_chain ? ", " : "");
-    }
-    if (has_chain) {
-        buffer_add_text(text, is_bypass ? "" : is_one_chain(range.shortest) ? "chain " : "least ");
-        describe_shortest(text, form, &range);
-    }
-    buffer_add_text(text, has_bypass || has_chain ? ")" : "");
-    cJSON_Delete(paths);
-}
-
 void describe_origin(Buffer *text, const Timing *row, const TimingList *rows) {
     bool shares_name = false;
     bool shares_version = false;
@@ -187,10 +91,6 @@ void describe_origin(Buffer *text, const Timing *row, const TimingList *rows) {
 
 bool timing_is_borrowed(const Timing *row) {
     return row->borrowed == BORROWED_YES && row->cost.status != STATUS_UNSUPPORTED;
-}
-
-bool figures_disagree(double left, double right) {
-    return fabs(left - right) > fmax(AGREEMENT * fmax(left, right), 0.02);
 }
 
 bool timings_disagree(const Timing *left, const Timing *right) {

@@ -2,7 +2,7 @@
 #ifndef PERFDB_QUERY_TIMING_FIELDS_H
 #define PERFDB_QUERY_TIMING_FIELDS_H
 
-#include "base/buffer.h"
+#include "query/cost_text.h"
 #include "query/report.h"
 #include "store/timings.h"
 
@@ -28,24 +28,17 @@ void report_no_timing(Report *report, const StoredCore *core, const char *reason
 void report_borrowing(Report *report, Borrowing borrowed);
 
 /* Each appends to `text`. */
-/* "0.50*V0 0.50*V1", from a cost's JSON. Takes NULL. */
-void describe_ports(Buffer *text, const char *ports);
 /* "llvm-mca 22.1.0", "uops.info". */
 void describe_source(Buffer *text, const Source *source);
 /* "cyclone (Apple A7)". */
 void describe_model(Buffer *text, Isa isa, const char *model);
 /* A sentence that warns of a borrowed model. */
 void describe_borrowing(Buffer *text, const StoredCore *core, const char *model);
-/* "4", or with what a chain sees where that is less: "3 (chain 1)", "4 (bypass 2 via v0)". Without
- * a form no operand is named. */
-void describe_latency(Buffer *text, const Form *form, const Cost *cost);
 /* The row's source, in as few words as tell it from the others of `rows`, and BORROWED where that holds. */
 void describe_origin(Buffer *text, const Timing *row, const TimingList *rows);
 
 /* Whether the row rests on a borrowed model. What a core supports is its own, whatever its model. */
 bool timing_is_borrowed(const Timing *row);
-/* Whether two known figures are further apart than measuring and rounding explain. */
-bool figures_disagree(double left, double right);
 /* Whether both rows are ok, and disagree on latency or throughput. */
 bool timings_disagree(const Timing *left, const Timing *right);
 

@@ -1,5 +1,6 @@
 #include "store/reader.h"
 
+#include "store/costs.h"
 #include "store/sql.h"
 
 #include <string.h>
@@ -55,8 +56,8 @@ static bool load(Reader *reader, const char *sql, bool (*take)(Reader *, Cursor 
 }
 
 bool reader_open(Reader *reader, const char *path, Error *error) {
-    *reader = (Reader){.store = store_open(path, error)};
-    if (!reader->store || !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
+    *reader = (Reader){.store = store_open(path, error), .costs = costs_new()};
+    if (!reader->store || !(reader->costs || FAIL_MEMORY(error)) || !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
         return false;
     ARRAY_SORT(&reader->cores, compare_cores);
     return load(reader,
@@ -67,7 +68,9 @@ bool reader_open(Reader *reader, const char *path, Error *error) {
 
 void reader_close(Reader *reader) {
     store_close(reader->store);
+    costs_free(reader->costs);
     reader->store = NULL;
+    reader->costs = NULL;
     ARRAY_RELEASE(&reader->cores);
     ARRAY_RELEASE(&reader->sources);
     arena_release(&reader->arena);

@@ -21,11 +21,14 @@ typedef struct {
     bool is_hidden; /* timings_read leaves its rows out; see choose_sources in query/choice.h */
 } StoredSource;
 
+typedef struct CostCache CostCache;
+
 /* Cores and sources, and pointers to them, live until reader_close. */
 typedef struct {
     Store *store;
     ARRAY(StoredCore) cores;     /* by ISA, then name */
     ARRAY(StoredSource) sources; /* the most trusted first */
+    CostCache *costs;
     Arena arena;
 } Reader;
 

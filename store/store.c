@@ -93,6 +93,10 @@ static bool check_file(const char *path, Error *error) {
     return FAIL(error, ERROR_ENVIRONMENT, "cannot read %s: %s", path, strerror(errno));
 }
 
+void store_tune_process(void) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 const char *store_default_path(Arena *arena, Error *error) {
     const char *const named = getenv("PERFDB_DB");
     const char *const folder = file_user_folder("XDG_DATA_HOME", ".local/share", arena);
@@ -108,7 +112,7 @@ Store *store_open(const char *path, Error *error) {
     Store *const store = check_file(path, error) ? store_new(path, error) : NULL;
     /* One transaction for the store's life spares SQLite a lock and a header check per statement. */
     if (store && connect_to(store, path, SQLITE_OPEN_READONLY, NULL, error) &&
-        sql_script(store, "BEGIN", error) && check_format(store, error))
+        sql_script(store, "PRAGMA cache_size = -16000; BEGIN", error) && check_format(store, error))
         return store;
     store_close(store);
     return NULL;

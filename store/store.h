@@ -15,6 +15,10 @@ typedef int64_t RowId;
 
 enum { STORE_FORMAT = 1 };
 
+/* Turns off SQLite's count of its memory, which takes a lock for every allocation. The setting is the whole
+ * process's, so only a program calls this, before it opens a store. */
+void store_tune_process(void);
+
 /* $PERFDB_DB, else perfdb/perfdb.db in the XDG data folder. It lives in `arena`. */
 const char *store_default_path(Arena *arena, Error *error);
 

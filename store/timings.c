@@ -1,67 +1,47 @@
 #include "store/timings.h"
 
+#include "store/costs.h"
 #include "store/sql.h"
 
 #include <string.h>
 
-/* The two halves of `timings` are read directly: the view searches them again for each row's `best`, which
- * here is just the lowest standing. */
+/* The rows of `timings`, without what makes the view slow: it reads every figure anew, and searches again for
+ * each row's `best`. Tests hold the two equal. */
 static const char rows_sql[] =
-    "SELECT standing, source, status, reason, latency, bypass_latency, latency_paths, rthroughput, NULL,"
-    " uops, ports, memory, written_for, borrowed, dispatch_width, asm, NULL"
-    " FROM model_rows WHERE form = ?1 AND core = ?2 UNION ALL "
-    "SELECT standing, source, status, reason, latency, bypass_latency, latency_paths, rthroughput, spread,"
-    " uops, ports, memory, model, borrowed, NULL, NULL, note"
-    " FROM result_rows WHERE form = ?1 AND core = ?2";
+    "SELECT m.source, coalesce("
+    " (SELECT cost FROM core_gaps WHERE core = ?2 AND feature_class = c.feature_class), c.cost,"
+    " (SELECT cost FROM model_costs WHERE model = m.model AND form = ?1)) AS cost,"
+    " 0, c.asm, m.written_for, m.borrowed, (SELECT dispatch_width FROM models WHERE id = m.model)"
+    " FROM core_models m CROSS JOIN catalogue c ON c.form = ?1 AND c.source = m.source WHERE m.core = ?2"
+    " UNION ALL SELECT source, outcome, 1, NULL, NULL, NULL, NULL FROM result_keys WHERE form = ?1 AND core = ?2";
 
-enum {
-    AT_STANDING,
-    AT_SOURCE,
-    AT_STATUS,
-    AT_REASON,
-    AT_LATENCY,
-    AT_BYPASS,
-    AT_PATHS,
-    AT_RTHROUGHPUT,
-    AT_SPREAD,
-    AT_UOPS,
-    AT_PORTS,
-    AT_MEMORY,
-    AT_MODEL,
-    AT_BORROWED,
-    AT_DISPATCH_WIDTH,
-    AT_ASSEMBLY,
-    AT_NOTE,
-};
+enum { AT_SOURCE, AT_FIGURES, AT_IS_OUTCOME, AT_ASSEMBLY, AT_MODEL, AT_BORROWED, AT_DISPATCH_WIDTH };
 
-static bool read_cost(Cursor *cursor, Arena *arena, Cost *cost) {
-    *cost = (Cost){
-        .reason = sql_copy_at(cursor, AT_REASON, arena),
-        .latency = sql_real_at(cursor, AT_LATENCY),
-        .bypass_latency = sql_real_at(cursor, AT_BYPASS),
-        .latency_paths = sql_copy_at(cursor, AT_PATHS, arena),
-        .rthroughput = sql_real_at(cursor, AT_RTHROUGHPUT),
-        .spread = sql_real_at(cursor, AT_SPREAD),
-        .uops = sql_real_at(cursor, AT_UOPS),
-        .ports = sql_copy_at(cursor, AT_PORTS, arena),
-    };
-    const char *const status = sql_text_at(cursor, AT_STATUS);
-    return status && status_from_name(status, &cost->status) &&
-           memory_from_name(sql_text_at(cursor, AT_MEMORY), &cost->memory);
+/* The best-row rule: ok rows in the order of their sources, then modeled gaps. */
+static int64_t standing_of(const Reader *reader, const StoredSource *source, RowStatus status) {
+    const int64_t place = source - reader->sources.items;
+    if (status == STATUS_OK)
+        return place;
+    return source->source.kind == KIND_MODELED ? (int64_t)reader->sources.count + place : NEVER_BEST;
 }
 
-static bool read_row(Cursor *cursor, Arena *arena, Timing *row) {
+static bool read_row(const Reader *reader, Cursor *cursor, const StoredSource *source, Arena *arena, Timing *row, Error *error) {
+    const bool is_outcome = sql_integer_at(cursor, AT_IS_OUTCOME);
+    if (!costs_fill(reader, sql_integer_at(cursor, AT_FIGURES), is_outcome, row, error))
+        return false;
+    row->source = &source->source;
+    row->standing = standing_of(reader, source, row->cost.status);
+    row->dispatch_width = sql_real_at(cursor, AT_DISPATCH_WIDTH);
+    if (is_outcome)
+        return true;
     const char *const assembly = sql_copy_at(cursor, AT_ASSEMBLY, arena);
     if (assembly)
         row->form.assembly = assembly;
     row->model = sql_copy_at(cursor, AT_MODEL, arena);
     row->borrowed = timings_borrowing(sql_real_at(cursor, AT_BORROWED));
-    row->dispatch_width = sql_real_at(cursor, AT_DISPATCH_WIDTH);
-    row->note = sql_copy_at(cursor, AT_NOTE, arena);
-    return read_cost(cursor, arena, &row->cost);
+    return true;
 }
 
-/* Rows are few, and SQLite's sorter would cost more than the lookup. */
 static bool insert_in_order(TimingList *rows, const Timing *row) {
     if (!ARRAY_PUSH(rows, *row))
         return false;
@@ -75,22 +55,20 @@ static bool insert_in_order(TimingList *rows, const Timing *row) {
 bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore *core, Arena *arena,
                   TimingList *rows, Error *error) {
     rows->count = 0;
+    if (form->form.isa != core->isa)
+        return true;
     int64_t lowest = NEVER_BEST;
     bool taken = true;
-    Cursor cursor =
-        sql_query(reader->store, rows_sql, SQL_VALUES(sql_integer(form->id), sql_integer(core->id)));
+    Cursor cursor = sql_query(reader->store, rows_sql, SQL_VALUES(sql_integer(form->id), sql_integer(core->id)));
     while (taken && sql_next(&cursor)) {
+        if (sql_is_null_at(&cursor, AT_FIGURES))
+            continue;
         const StoredSource *const source = reader_find_source(reader, sql_integer_at(&cursor, AT_SOURCE));
-        Timing row = {.core = core, .form_id = form->id, .form = form->form, .standing = NEVER_BEST};
-        if (!sql_is_null_at(&cursor, AT_STANDING))
-            row.standing = sql_integer_at(&cursor, AT_STANDING);
+        Timing row = {.core = core, .form_id = form->id, .form = form->form};
+        taken = source ? read_row(reader, &cursor, source, arena, &row, error) &&
+                             (source->is_hidden || insert_in_order(rows, &row) || FAIL_MEMORY(error))
+                       : reader_fail(reader, "reference to a source", error);
         lowest = row.standing < lowest ? row.standing : lowest;
-        if (!source || !read_row(&cursor, arena, &row)) {
-            taken = reader_fail(reader, "row", error);
-        } else if (!source->is_hidden) {
-            row.source = &source->source;
-            taken = insert_in_order(rows, &row) || FAIL_MEMORY(error);
-        }
     }
     if (rows->count > 0)
         rows->items[0].is_best = lowest != NEVER_BEST && rows->items[0].standing == lowest;

@@ -1,0 +1,155 @@
+#include "query/cost_text.h"
+
+#include "base/text.h"
+#include "isa/instruction.h"
+
+#include <cJSON.h>
+#include <stdio.h>
+
+enum { START_SIZE = 24 };
+
+struct PathSummary {
+    double least;
+    double most;
+    double most_certain; /* without the paths that are only an upper bound */
+
+    /* About the shortest path. */
+    bool is_bound;
+    bool is_one_chain; /* else it has no ends or a range of its own, and says only how low the latency goes */
+    int operand;       /* where it starts, unless `start` names that */
+    char start[START_SIZE];
+};
+
+bool figures_disagree(double left, double right) {
+    const double share = 0.1;
+    const double rounding = 0.02;
+    return fabs(left - right) > fmax(share * fmax(left, right), rounding);
+}
+
+void describe_ports(Buffer *text, const char *ports) {
+    cJSON *const object = cJSON_Parse(ports);
+    const char *separator = "";
+    for (const cJSON *port = cJSON_IsObject(object) ? object->child : NULL; port; port = port->next) {
+        buffer_format(text, "%s%.2f*%s", separator, cJSON_GetNumberValue(port), port->string);
+        separator = " ";
+    }
+    cJSON_Delete(object);
+}
+
+static void summarise_path(const cJSON *path, PathSummary *summary) {
+    const double low = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "min"));
+    const double high = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "max"));
+    const cJSON *const start = cJSON_GetObjectItemCaseSensitive(path, "from");
+    summary->most = fmax(summary->most, high);
+    if (!isnan(low))
+        summary->most_certain = fmax(summary->most_certain, high);
+    if (isnan(fmin(low, high)) || fmin(low, high) >= summary->least)
+        return;
+    summary->least = fmin(low, high);
+    summary->is_bound = isnan(low);
+    summary->is_one_chain = (cJSON_IsNumber(start) || cJSON_IsString(start)) && !(low < high);
+    summary->operand = cJSON_IsNumber(start) ? start->valueint : 0;
+    snprintf(summary->start, sizeof summary->start, "%s", cJSON_IsString(start) ? start->valuestring : "");
+}
+
+static PathSummary summarise(const char *json) {
+    PathSummary summary = {.least = NAN, .most = NAN, .most_certain = NAN};
+    cJSON *const paths = json ? cJSON_Parse(json) : NULL;
+    for (const cJSON *path = cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next)
+        summarise_path(path, &summary);
+    cJSON_Delete(paths);
+    return summary;
+}
+
+/* An operand's index becomes its text in the form's line. */
+static void describe_start(Buffer *text, const Form *form, const PathSummary *paths) {
+    Instruction line;
+    if (paths->start[0]) {
+        buffer_add_text(text, paths->start);
+    } else if (instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line) &&
+               paths->operand >= 0 && (size_t)paths->operand < line.operand_count) {
+        const Operand *const operand = &line.operands[paths->operand];
+        const bool is_one = operand->register_count == 1 && line.registers[operand->first_register].name.size;
+        buffer_add(text, is_one ? line.registers[operand->first_register].name : operand->text);
+    } else {
+        buffer_format(text, "operand %d", paths->operand);
+    }
+}
+
+static void describe_shortest(Buffer *text, const Form *form, const PathSummary *paths) {
+    buffer_add_text(text, paths->is_bound ? "<=" : "");
+    text_add_figure(text, paths->least);
+    if (form && paths->least < paths->most && paths->is_one_chain) {
+        buffer_add_text(text, " via ");
+        describe_start(text, form, paths);
+    }
+}
+
+/* A measured path counts as shorter only beyond the noise. */
+static bool has_shorter_path(const Cost *cost, const PathSummary *paths) {
+    if (isnan(cost->latency))
+        return !isnan(paths->least);
+    return paths->least < cost->latency && (isnan(cost->spread) || figures_disagree(paths->least, cost->latency));
+}
+
+static void add_latency(Buffer *text, const Form *form, const Cost *cost, const PathSummary *paths) {
+    const bool has_bypass = cost->bypass_latency < cost->latency;
+    const bool has_chain = has_shorter_path(cost, paths);
+    const bool chain_is_bypass = has_bypass && has_chain && paths->least == cost->bypass_latency;
+    buffer_add_text(text, paths->most == cost->latency && paths->most_certain != paths->most ? "<=" : "");
+    text_add_figure(text, cost->latency);
+    if (!has_bypass && !has_chain)
+        return;
+    buffer_add_text(text, has_bypass ? " (bypass " : " (");
+    if (has_bypass && !chain_is_bypass) {
+        text_add_figure(text, cost->bypass_latency);
+        buffer_add_text(text, has_chain ? ", " : "");
+    }
+    if (has_chain) {
+        buffer_add_text(text, chain_is_bypass ? "" : paths->is_one_chain ? "chain " : "least ");
+        describe_shortest(text, form, paths);
+    }
+    buffer_add_char(text, ')');
+}
+
+void describe_latency(Buffer *text, const Form *form, const Cost *cost) {
+    const PathSummary paths = summarise(cost->latency_paths);
+    add_latency(text, form, cost, &paths);
+}
+
+/* What cannot be remembered for lack of memory is just worked out again. */
+void cost_texts_add_ports(CostTexts *known, Buffer *text, const char *ports) {
+    size_t place = known->ports.count;
+    if (map_find(&known->port_places, span_of(ports), &place)) {
+        buffer_add_text(text, known->ports.items[place]);
+        return;
+    }
+    const size_t start = text->size;
+    describe_ports(text, ports);
+    const char *const copy = arena_copy(&known->arena, span_from(buffer_span(text), start));
+    if (!known->arena.failed && ARRAY_PUSH(&known->ports, copy))
+        (void)map_put(&known->port_places, span_of(ports), place);
+}
+
+void cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost) {
+    size_t place = known->paths.count;
+    if (map_find(&known->path_places, span_of(cost->latency_paths), &place)) {
+        add_latency(text, form, cost, known->paths.items[place]);
+        return;
+    }
+    const PathSummary paths = summarise(cost->latency_paths);
+    add_latency(text, form, cost, &paths);
+    PathSummary *const copy = ARENA_NEW(&known->arena, PathSummary, 1);
+    if (copy && ARRAY_PUSH(&known->paths, copy)) {
+        *copy = paths;
+        (void)map_put(&known->path_places, span_of(cost->latency_paths), place);
+    }
+}
+
+void cost_texts_release(CostTexts *known) {
+    map_release(&known->port_places);
+    map_release(&known->path_places);
+    ARRAY_RELEASE(&known->ports);
+    ARRAY_RELEASE(&known->paths);
+    arena_release(&known->arena);
+}
