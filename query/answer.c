@@ -6,7 +6,7 @@
 enum { CREDIT_COLUMNS = 4 };
 
 static const ReportColumn data_columns[] = {
-    TIMING_COLUMNS,     {.name = "term"},     {.name = "disagrees"}, {.name = "credit"},
+    TIMING_COLUMNS,      {.name = "term"},     {.name = "disagrees"}, {.name = "credit"},
     {.name = "license"}, {.name = "citation"}, {.name = "checksum"},
 };
 
@@ -111,7 +111,8 @@ static void add_ports(Answer *answer, const Cost *cost) {
     put_cell(answer, cost->status == STATUS_OK ? STYLE_PLAIN : STYLE_BAD);
 }
 
-static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *latency, const Timing *throughput) {
+static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *latency,
+                      const Timing *throughput) {
     const Timing *const row = shown->row;
     const Timing *const best = &shown->rivals->items[0];
     const bool is_rival = timings_disagree(row, best);

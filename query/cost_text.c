@@ -89,7 +89,8 @@ static void describe_shortest(Buffer *text, const Form *form, const PathSummary 
 static bool has_shorter_path(const Cost *cost, const PathSummary *paths) {
     if (isnan(cost->latency))
         return !isnan(paths->least);
-    return paths->least < cost->latency && (isnan(cost->spread) || figures_disagree(paths->least, cost->latency));
+    return paths->least < cost->latency &&
+           (isnan(cost->spread) || figures_disagree(paths->least, cost->latency));
 }
 
 static void add_latency(Buffer *text, const Form *form, const Cost *cost, const PathSummary *paths) {

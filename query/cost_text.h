@@ -21,7 +21,8 @@ typedef struct {
 /* "0.50*V0 0.50*V1", from a cost's JSON. Takes NULL. */
 void describe_ports(Buffer *text, const char *ports);
 
-/* "4", or with what a chain sees where that is less: "3 (chain 1)", "4 (bypass 2 via v0)". Without a form, no operand is named. */
+/* "4", or with what a chain sees where that is less: "3 (chain 1)", "4 (bypass 2 via v0)". Without a form, no
+ * operand is named. */
 void describe_latency(Buffer *text, const Form *form, const Cost *cost);
 
 /* The same two, remembering. */

@@ -79,7 +79,8 @@ static const TimingList *copy_rows(const TimingList *rows, Arena *arena) {
     for (size_t i = 0; i < rows->count; i++) {
         Timing *const row = &items[i];
         *row = rows->items[i];
-        const char **const texts[] = {&row->form.opcode, &row->form.variant, &row->form.assembly, &row->model};
+        const char **const texts[] = {&row->form.opcode, &row->form.variant, &row->form.assembly,
+                                      &row->model};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             *texts[j] = arena_copy_text(arena, *texts[j]);
     }

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-
 void report_borrowing(Report *report, Borrowing borrowed) {
     if (borrowed == BORROWED_UNKNOWN)
         report_null(report);

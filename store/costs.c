@@ -16,11 +16,23 @@ struct CostCache {
     Arena arena;
 };
 
-#define COST_COLUMNS "status, reason, latency, bypass_latency, latency_paths, rthroughput, uops, ports, memory"
+#define COST_COLUMNS                                                                                         \
+    "status, reason, latency, bypass_latency, latency_paths, rthroughput, uops, ports, memory"
 
 enum {
-    AT_STATUS, AT_REASON, AT_LATENCY, AT_BYPASS, AT_PATHS, AT_RTHROUGHPUT, AT_UOPS, AT_PORTS, AT_MEMORY,
-    AT_SPREAD, AT_NOTE, AT_MODEL, AT_BORROWED,
+    AT_STATUS,
+    AT_REASON,
+    AT_LATENCY,
+    AT_BYPASS,
+    AT_PATHS,
+    AT_RTHROUGHPUT,
+    AT_UOPS,
+    AT_PORTS,
+    AT_MEMORY,
+    AT_SPREAD,
+    AT_NOTE,
+    AT_MODEL,
+    AT_BORROWED,
 };
 
 CostCache *costs_new(void) {
@@ -57,10 +69,11 @@ static bool read_figures(Cursor *cursor, Arena *arena, Figures *figures) {
 
 static bool load(const Reader *reader, RowId id, bool is_outcome, Error *error) {
     CostCache *const cache = reader->costs;
-    Cursor cursor = sql_query(reader->store,
-                              is_outcome ? "SELECT " COST_COLUMNS ", spread, note, model, borrowed FROM outcomes WHERE id = ?"
-                                         : "SELECT " COST_COLUMNS ", NULL, NULL, NULL, NULL FROM costs WHERE id = ?",
-                              SQL_VALUES(sql_integer(id)));
+    Cursor cursor = sql_query(
+        reader->store,
+        is_outcome ? "SELECT " COST_COLUMNS ", spread, note, model, borrowed FROM outcomes WHERE id = ?"
+                   : "SELECT " COST_COLUMNS ", NULL, NULL, NULL, NULL FROM costs WHERE id = ?",
+        SQL_VALUES(sql_integer(id)));
     Figures figures;
     const bool is_read = sql_next(&cursor) && read_figures(&cursor, &cache->arena, &figures);
     return sql_finish(&cursor, error) && arena_check(&cache->arena, error) &&
@@ -73,7 +86,8 @@ bool costs_fill(const Reader *reader, RowId id, bool is_outcome, Timing *row, Er
     const Span key = {(const char *)&id, sizeof id};
     size_t place = cache->figures.count;
     if (!map_find(&cache->places[is_outcome], key, &place) &&
-        !(load(reader, id, is_outcome, error) && (map_put(&cache->places[is_outcome], key, place) || FAIL_MEMORY(error))))
+        !(load(reader, id, is_outcome, error) &&
+          (map_put(&cache->places[is_outcome], key, place) || FAIL_MEMORY(error))))
         return false;
     const Figures *const figures = &cache->figures.items[place];
     row->cost = figures->cost;

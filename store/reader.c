@@ -57,7 +57,8 @@ static bool load(Reader *reader, const char *sql, bool (*take)(Reader *, Cursor 
 
 bool reader_open(Reader *reader, const char *path, Error *error) {
     *reader = (Reader){.store = store_open(path, error), .costs = costs_new()};
-    if (!reader->store || !(reader->costs || FAIL_MEMORY(error)) || !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
+    if (!reader->store || !(reader->costs || FAIL_MEMORY(error)) ||
+        !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
         return false;
     ARRAY_SORT(&reader->cores, compare_cores);
     return load(reader,

@@ -13,7 +13,8 @@ static const char rows_sql[] =
     " (SELECT cost FROM model_costs WHERE model = m.model AND form = ?1)) AS cost,"
     " 0, c.asm, m.written_for, m.borrowed, (SELECT dispatch_width FROM models WHERE id = m.model)"
     " FROM core_models m CROSS JOIN catalogue c ON c.form = ?1 AND c.source = m.source WHERE m.core = ?2"
-    " UNION ALL SELECT source, outcome, 1, NULL, NULL, NULL, NULL FROM result_keys WHERE form = ?1 AND core = ?2";
+    " UNION ALL SELECT source, outcome, 1, NULL, NULL, NULL, NULL FROM result_keys WHERE form = ?1 AND core "
+    "= ?2";
 
 enum { AT_SOURCE, AT_FIGURES, AT_IS_OUTCOME, AT_ASSEMBLY, AT_MODEL, AT_BORROWED, AT_DISPATCH_WIDTH };
 
@@ -25,7 +26,8 @@ static int64_t standing_of(const Reader *reader, const StoredSource *source, Row
     return source->source.kind == KIND_MODELED ? (int64_t)reader->sources.count + place : NEVER_BEST;
 }
 
-static bool read_row(const Reader *reader, Cursor *cursor, const StoredSource *source, Arena *arena, Timing *row, Error *error) {
+static bool read_row(const Reader *reader, Cursor *cursor, const StoredSource *source, Arena *arena,
+                     Timing *row, Error *error) {
     const bool is_outcome = sql_integer_at(cursor, AT_IS_OUTCOME);
     if (!costs_fill(reader, sql_integer_at(cursor, AT_FIGURES), is_outcome, row, error))
         return false;
@@ -59,7 +61,8 @@ bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore
         return true;
     int64_t lowest = NEVER_BEST;
     bool taken = true;
-    Cursor cursor = sql_query(reader->store, rows_sql, SQL_VALUES(sql_integer(form->id), sql_integer(core->id)));
+    Cursor cursor =
+        sql_query(reader->store, rows_sql, SQL_VALUES(sql_integer(form->id), sql_integer(core->id)));
     while (taken && sql_next(&cursor)) {
         if (sql_is_null_at(&cursor, AT_FIGURES))
             continue;

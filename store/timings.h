@@ -1,4 +1,6 @@
-/* The rows of the `timings` view, typed. Cores, sources, notes and a cost's strings are the reader's; other strings go into the caller's arena. To walk a whole core, read each form of forms_find(FORMS_BY_ISA): a read takes microseconds. */
+/* The rows of the `timings` view, typed. Cores, sources, notes and a cost's strings are the reader's; other
+ * strings go into the caller's arena. To walk a whole core, read each form of forms_find(FORMS_BY_ISA): a
+ * read takes microseconds. */
 #ifndef PERFDB_STORE_TIMINGS_H
 #define PERFDB_STORE_TIMINGS_H
 
