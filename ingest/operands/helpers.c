@@ -97,7 +97,7 @@ void helpers_add_tested(Timeline *timeline, const Instruction *line, const uint8
         instruction_renumber(line, numbers, text);
     else
         buffer_add(text, line->text);
-    buffer_add_text(text, span_is(span_of(line->mnemonic), "movprfx") ? "\nnop" : "");
+    buffer_add_text(text, target_guard_after(line->mnemonic) ? "\nnop" : "");
 }
 
 void helpers_add_consumer(Timeline *timeline, Isa isa, Carrier carrier) {

@@ -4,6 +4,8 @@
 #include "ingest/operands/path_probes.h"
 #include "llvm/stage.h"
 
+#include <string.h>
+
 #define NO_CLASS SIZE_MAX
 
 /* For a line that has no vector type of its own, so that its helpers do not take that of an earlier probe. */
@@ -43,7 +45,28 @@ static const LearntForm *learnt_form(const Prober *prober, const Price *price) {
     return &prober->roles->forms.items[price->form - prober->catalogue->forms.items];
 }
 
+static double pressure_on(const Cost *cost, const char *key) {
+    const char *const found = cost->ports ? strstr(cost->ports, key) : NULL;
+    return found ? strtod(found + strlen(key), NULL) : 0;
+}
+
+/* llvm-mca wants a port of its own for each of an instruction's overlapping port groups, and where there is
+ * none it waits for ever. That happens to dpps and some others on Intel's cores since Golden Cove, which have
+ * a p10. */
+static bool may_never_issue(const Cost *cost) {
+    return pressure_on(cost, "\"p0\":") > 0 && pressure_on(cost, "\"p1\":") >= 1 &&
+           pressure_on(cost, "\"p5\":") >= 1;
+}
+
+static bool has_port_10(const PriceList *list) {
+    ARRAY_EACH (const Price, price, &list->prices)
+        if (pressure_on(&price->cost, "\"p10\":") > 0)
+            return true;
+    return false;
+}
+
 static bool gather_classes(Prober *prober) {
+    const bool may_hang = prober->catalogue->target.isa == ISA_X86_64 && has_port_10(prober->list);
     Map index = {0};
     bool is_gathered = true;
     for (size_t i = 0; is_gathered && i < prober->list->prices.count; i++) {
@@ -51,7 +74,8 @@ static bool gather_classes(Prober *prober) {
         const Cost *const cost = &price->cost;
         const LearntForm *const form = learnt_form(prober, price);
         prober->class_of[i] = NO_CLASS;
-        if (cost->status != STATUS_OK || isnan(cost->latency) || !form->roles)
+        if (cost->status != STATUS_OK || isnan(cost->latency) || !form->roles ||
+            (may_hang && may_never_issue(cost)))
             continue;
         const double figures[] = {form->layout,      cost->latency, cost->bypass_latency,
                                   cost->rthroughput, cost->uops,    cost->memory};

@@ -121,10 +121,8 @@ static bool is_followed(const LoopBody *body, const BodyLine *line) {
     unsigned accesses = ACCESS_NONE;
     for (size_t i = 0; i < line->use_count; i++)
         accesses |= body->uses.items[line->first_use + i].access;
-    for (size_t i = 0; i < line->cost->source_count; i++)
-        if (line->cost->sources[i].paths)
-            return true;
-    return accesses != ACCESS_READ_WRITE;
+    return line->cost->has_paths || (line->cost->best.latency_from && !line->cost->has_address) ||
+           accesses != ACCESS_READ_WRITE;
 }
 
 static bool find_chain_bound(const LoopBody *body, LoopBounds *bounds, Error *error) {

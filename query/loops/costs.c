@@ -43,16 +43,14 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
     return true;
 }
 
-static void read_paths(SourceCost *source, Arena *arena) {
+static void read_paths(SourceCost *source, const Instruction *line, Arena *arena) {
     const Timing *const row = source->row;
-    Instruction line;
-    if (!row->cost.latency_paths ||
-        !instruction_parse(row->form.isa, SYNTAX_DEFAULT, span_of(row->form.assembly), &line))
+    if (!row->cost.latency_paths)
         return;
     cJSON *const list = cJSON_Parse(row->cost.latency_paths);
     source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
     for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
-        source->path_count += read_path(entry, &line, &source->paths[source->path_count]);
+        source->path_count += read_path(entry, line, &source->paths[source->path_count]);
     cJSON_Delete(list);
 }
 
@@ -72,7 +70,13 @@ static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
     for (size_t i = 0; i < rows->count && rows->items[i].cost.status == STATUS_OK; i++) {
         SourceCost *const source = &cost->sources[cost->source_count++];
         source->row = &rows->items[i];
-        read_paths(source, &costs->arena);
+        Instruction line;
+        if (instruction_parse(costs->core->isa, SYNTAX_DEFAULT, span_of(source->row->form.assembly), &line)) {
+            read_paths(source, &line, &costs->arena);
+            for (size_t k = 0; k < line.operand_count; k++)
+                cost->has_address |= line.operands[k].kind == OPERAND_MEMORY;
+        }
+        cost->has_paths |= source->paths != NULL;
         if (!source->row->cost.ports)
             continue;
         PortNames *const names = port_names_of(costs, source->row->source);
@@ -129,6 +133,18 @@ static const LatencyPath *find_path(const SourceCost *source, size_t from, size_
     return NULL;
 }
 
+/* Without paths, the latency is that of an instruction on registers, and of a load from its address. */
+static double plain_path(const FormCost *cost, size_t from, size_t to, const Timing **origin) {
+    const Timing *const row = &cost->best.row;
+    *origin = cost->best.latency_from;
+    if (!*origin || cost->has_paths || to == PATH_END_ADDRESS ||
+        span_contains(span_of(row->form.variant), "zero-idiom"))
+        return NAN;
+    if (from == to && !isnan(row->cost.bypass_latency))
+        return row->cost.bypass_latency;
+    return from == PATH_END_ADDRESS || !cost->has_address ? row->cost.latency : NAN;
+}
+
 /* Where a more trusted row gives just one latency, that is the longest path, and it caps the others. */
 double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing **origin) {
     const Timing *const trusted = cost->best.latency_from;
@@ -142,7 +158,7 @@ double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing
         *origin = is_overruled ? trusted : source->row;
         return is_overruled ? trusted->cost.latency : path->cycles;
     }
-    return NAN;
+    return plain_path(cost, from, to, origin);
 }
 
 void core_costs_release(CoreCosts *costs) {

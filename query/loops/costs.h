@@ -27,6 +27,8 @@ typedef struct {
     BestTiming best;     /* its row has no source where none may stand as best */
     SourceCost *sources; /* the most trusted first */
     size_t source_count;
+    bool has_paths; /* from any source */
+    bool has_address;
     const Timing *borrowed_row; /* set when a figure comes from a borrowed model */
     size_t index;               /* counts the forms met on this core, from 0 */
 } FormCost;
