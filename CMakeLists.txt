@@ -44,6 +44,8 @@ add_executable(perfdb ${COMMAND_SOURCES})
 target_compile_options(perfdb PRIVATE ${PERFDB_WARNINGS})
 target_link_libraries(perfdb PRIVATE perfdb_measure libperfdb)
 
+include(packaging/Install.cmake)
+
 if(PERFDB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,238 @@
+"""fetch, against servers on this machine alone."""
+
+import hashlib
+import os
+import pty
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from conftest import PROGRAM
+from loopback import answer, serve, stall
+from releases import instruction, kernel, make_release, write_run
+
+FILE = "/perfdb.db.zst"
+
+
+@pytest.fixture(scope="module")
+def releases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("releases")
+    return [make_release(folder, name, [instruction(latency=latency)])
+            for name, latency in (("old", 2), ("new", 3))]
+
+
+@pytest.fixture
+def server(releases):
+    with serve() as running:
+        running.publish(releases[1])
+        yield running
+
+
+@pytest.fixture
+def user(perfdb, releases):
+    """Has the old release, and no proxy."""
+    for name in [name for name in perfdb.environment if name.lower().endswith("_proxy")]:
+        del perfdb.environment[name]
+    perfdb.database.write_bytes((releases[0] / "perfdb.db").read_bytes())
+    return perfdb
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tls") / "loopback.pem"
+    path.write_bytes(subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "/dev/stdout", "-subj",
+         "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True).stdout)
+    return path
+
+
+def sources(user):
+    return sorted(row["source_id"] for row in user.sql("SELECT source_id FROM sources"))
+
+
+def refused(user, *arguments, status=3, **options):
+    """Gives the message of a fetch that fails and changes nothing."""
+    before = user.database.read_bytes(), sorted(user.database.parent.iterdir())
+    done = user("fetch", *arguments, status=status, **options)
+    assert (user.database.read_bytes(), sorted(user.database.parent.iterdir())) == before
+    return done.stderr
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def zstd(data):
+    return subprocess.run(["zstd"], input=data, check=True, capture_output=True).stdout
+
+
+@pytest.mark.parametrize("path", [FILE, "/perfdb.db", "/", "", FILE + "?token=secret"])
+def test_installs_the_published_bytes(user, server, releases, path):
+    assert "secret" not in user("fetch", server.url + path).stderr
+    assert user.database.read_bytes() == (releases[1] / "perfdb.db").read_bytes()
+
+
+def test_first_install_from_a_file(perfdb, releases, tmp_path):
+    target = tmp_path / "new folder" / "p.db"
+    perfdb("fetch", releases[1].as_uri() + "/", "--db", target)
+    assert perfdb.json("query", "FADDv4f32", "--db", target)[0]["latency"] == 3
+
+
+def test_own_rows_survive_updates(user, server, releases, tmp_path):
+    mine = [instruction(core="my-chip", opcode="MINE", note="a note", rthroughput=1 / 3)]
+    user("import", write_run(tmp_path, "mine", mine, [kernel()], credit="me"))
+    own = "SELECT core, opcode, asm, latency, rthroughput, spread, note FROM timings WHERE opcode = 'MINE'"
+    before = user.sql(own), user.sql("SELECT * FROM kernels"), user.json("query", "MINE", "--credit")
+    assert "kept 1 source" in user("fetch", server.url).stderr
+    assert sources(user) == ["run-mine", "run-new"]
+    user("fetch", releases[0].as_uri() + "/")
+    assert sources(user) == ["run-mine", "run-old"]
+    assert (user.sql(own), user.sql("SELECT * FROM kernels"), user.json("query", "MINE", "--credit")) == before
+
+
+def test_says_that_built_models_are_replaced(built_copy, releases):
+    assert "perfdb build" in built_copy("fetch", releases[1].as_uri() + "/").stderr
+    assert sources(built_copy) == ["run-new"]
+
+
+@pytest.mark.parametrize("script, message, requests", [
+    (answer(404), "HTTP 404", 1),
+    (answer(429), "HTTP 429", 2),
+    (answer(503), "HTTP 503", 2),
+    (answer(503, Retry_After="3600"), "asked to wait 3600 s", 1),
+    (answer(206, b"SQLite"), "HTTP 206", 1),
+    (answer(200, b"SQLite", length=9999), "transfer closed", 2),
+    (answer(200, b"SQLite", length=None), "fails its checksum", 1),
+    (answer(200, b""), "fails its checksum", 1),
+    (answer(200, b"\n<!doctype html><p>Log in"), "HTML page", 1),
+    (answer(302, Location=FILE), "redirects more than", 9),
+    (answer(302, Location="file:///dev/null"), "weaker scheme", 1),
+])
+def test_a_bad_server_changes_nothing(user, server, script, message, requests):
+    server.answers[FILE] = [script]
+    assert message in refused(user, server.url + FILE, "--retries", 1)
+    assert server.requests.count(FILE) == requests
+
+
+def test_a_stall_times_out(user, server):
+    server.answers[FILE] = [stall]
+    assert "timed out" in refused(user, server.url, "--timeout", 1, "--retries", 0)
+
+
+def test_an_interrupt_changes_nothing(user, server):
+    server.answers[FILE] = [stall]
+    with subprocess.Popen(user.command("fetch", server.url), env=user.environment) as child:
+        assert server.stalled.wait(60)
+        child.send_signal(signal.SIGTERM)
+    assert child.returncode == -signal.SIGTERM
+    assert sources(user) == ["run-old"]
+
+
+def test_passing_failures_and_redirects_are_overcome(user, server):
+    server.answers["/moved"] = server.answers[FILE]
+    server.answers[FILE] = [answer(503), answer(200, b"cut", length=99), answer(301, b"x", Location="/moved")]
+    user("fetch", server.url)
+    assert sources(user) == ["run-new"]
+
+
+def test_needs_a_checksum(user, server, releases):
+    checksum = sha256((releases[1] / FILE[1:]).read_bytes())
+    del server.answers["/SHA256SUMS"]
+    assert "--sha256" in refused(user, server.url)
+    assert "fails its checksum" in refused(user, server.url, "--sha256", "0" * 64)
+    assert "64 hexadecimal" in refused(user, server.url, "--sha256", "abc", status=2)
+    user("fetch", server.url, "--sha256", checksum.upper())
+    server.answers[FILE + ".sha256"] = [answer(200, f"{checksum} *perfdb.db.zst\r\n".encode())]
+    user("fetch", server.url)
+
+
+def altered(database, folder, statement):
+    path = folder / "altered.db"
+    path.write_bytes(database)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(statement)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("spoil, message", [
+    (lambda data, _: b"just text", "not a perfdb database"),
+    (lambda data, _: data[:len(data) // 2], "damaged"),
+    (lambda data, _: data[:4096] + b"\xff" * 4096 + data[8192:], "damaged|integrity"),
+    (lambda data, _: zstd(data)[:-40], "cut short"),
+    (lambda data, _: zstd(bytes(2 << 20)), "unpacks to more than the limit"),
+    (lambda data, _: bytes(2 << 20), "larger than the limit"),
+    (lambda data, folder: altered(data, folder, "PRAGMA application_id = 1"), "not a perfdb database"),
+    (lambda data, folder: altered(data, folder, "PRAGMA user_version = 99"), "Upgrade perfdb"),
+    (lambda data, folder: altered(data, folder, "DELETE FROM outcomes"), "missing row of outcomes"),
+    (lambda data, folder: altered(data, folder, "DROP VIEW timings"), "damaged"),
+])
+def test_the_right_checksum_is_not_enough(user, server, releases, tmp_path, spoil, message):
+    data = spoil((releases[1] / "perfdb.db").read_bytes(), tmp_path)
+    server.answers[FILE] = [answer(200, data, length=None)]
+    said = refused(user, server.url, "--sha256", sha256(data), "--max-size", 1, status=2)
+    assert any(part in said for part in message.split("|")), said
+
+
+def test_a_foreign_file_is_not_replaced(user, server):
+    user.database.write_text("my notes")
+    assert "move it away" in refused(user, server.url, status=2)
+
+
+def test_tls_is_verified_and_never_given_up(user, server, releases, certificate):
+    trust = {"CURL_CA_BUNDLE": "", "SSL_CERT_FILE": str(certificate)}
+    with serve(certificate) as secure:
+        secure.publish(releases[1])
+        assert "not trusted" in refused(user, secure.url)
+        secure.answers["/down"] = [answer(302, Location=server.url + FILE)]
+        server.answers["/up"] = [answer(302, Location=secure.url + "/down")]
+        for url in secure.url + "/down", server.url + "/up":
+            assert "weaker scheme" in refused(user, url, env=trust)
+        assert server.requests == ["/up"]
+        user("fetch", secure.url, env=trust)
+    assert sources(user) == ["run-new"]
+
+
+def test_a_proxy_is_honoured(user, server):
+    with serve() as origin:
+        user("fetch", origin.url, env={"http_proxy": server.url})
+        assert (origin.requests, server.requests[0]) == ([], origin.url + FILE)
+
+
+def test_a_terminal_gets_a_progress_bar(user, server):
+    reader, terminal = pty.openpty()
+    subprocess.run(user.command("fetch", server.url + "/perfdb.db"), stderr=terminal, check=True,
+                   env={**user.environment, "TERM": "xterm"})
+    assert b"downloading" in os.read(reader, 4096)
+    os.close(reader)
+    os.close(terminal)
+
+
+def test_bad_usage(user):
+    assert "rvv-bench" in refused(user, "rvv", status=2)
+    assert "https, http and file" in refused(user, "ftp://127.0.0.1/perfdb.db", status=2)
+    assert "GPL-3.0" in user("fetch", "--list").stdout
+
+
+def test_a_source_is_verified(user, server):
+    server.answers["/insn-bench/apple_m1_firestorm.md"] = [answer(200, b"changed")]
+    said = refused(user, "insn-bench", "--mirror", server.url)
+    assert "Licence: MIT" in said and "fails its checksum" in said
+
+
+def test_a_source_is_imported_and_downloaded_once(built_copy, server, shared_data):
+    for path in (shared_data / "insn-bench").iterdir():
+        server.answers[f"/insn-bench/{path.name}"] = [answer(200, path.read_bytes())]
+    for _ in range(2):
+        assert "Hajime Suzuki" in built_copy("fetch", "insn-bench", "--mirror", server.url,
+                                             env={"no_proxy": "*"}).stderr
+    assert len(server.requests) == 5
+    best = built_copy.json("query", "FADDv4f32", "--core", "neoverse-n1", "--best")
+    assert best[0]["source"] == "insn-bench"
+
+
+def test_libcurl_is_not_linked():
+    tool = ["otool", "-L"] if os.uname().sysname == "Darwin" else ["ldd"]
+    libraries = subprocess.run([*tool, PROGRAM], check=True, capture_output=True, text=True).stdout
+    assert "sqlite" in libraries and "curl" not in libraries

@@ -1,0 +1,89 @@
+"""The release check, and Makefile.data on a few cores."""
+
+import hashlib
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from conftest import LLVM, PROGRAM, ROOT, Perfdb
+from releases import instruction, kernel, make_release, write_run
+
+
+def change(perfdb, statement):
+    with closing(sqlite3.connect(perfdb.database)) as connection:
+        connection.executescript(statement)
+
+
+def make(perfdb, cache, **settings):
+    settings = {"PERFDB": PROGRAM, "RELEASE_FLAGS": "--level 1", "SETS": "insn-bench",
+                "BUILD_FLAGS": f"--core neoverse-n1 --llvm {LLVM} --cache {cache}", **settings}
+    done = subprocess.run(
+        ["make", "-f", "Makefile.data", "release", *(f"{name}={value}" for name, value in settings.items())],
+        cwd=ROOT, env=perfdb.environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return {path.name: path.read_bytes() for path in settings["DIST"].iterdir()}
+
+
+def test_the_same_inputs_give_the_same_release(built, run_folder, shared_data, tmp_path):
+    contributions = tmp_path / "my contributions"
+    contributions.mkdir()
+    write_run(contributions, "given", [instruction(latency=7)], [kernel()], credit="A lab", license="CC0-1.0")
+    given = {"perfdb": built, "cache": run_folder / "cache", "CONTRIBUTIONS": contributions}
+    files = make(**given, DIST=tmp_path / "first", SOURCES=shared_data)
+    fetched = make(**given, DIST=tmp_path / "second", DOWNLOADS=tmp_path / "downloads",
+                   FETCH_FLAGS=f"--mirror {shared_data.as_uri()}", PREVIOUS=tmp_path / "first" / "perfdb.db")
+    sums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items() if name != "SHA256SUMS"}
+    assert sorted(sums) == ["NOTICE", "perfdb.db", "perfdb.db.zst"]
+    assert sorted(files["SHA256SUMS"].decode().splitlines()) == sorted(f"{sums[name]}  {name}" for name in sums)
+    assert fetched["SHA256SUMS"] == files["SHA256SUMS"]
+    for credit in b"Hajime Suzuki", b"MIT", b"A lab", b"CC0-1.0", b"LLVM":
+        assert credit in files["NOTICE"]
+    unpacked = subprocess.run(["zstd", "-d"], input=files["perfdb.db.zst"], capture_output=True, check=True)
+    assert unpacked.stdout == files["perfdb.db"]
+
+    (tmp_path / "first").chmod(0o555)
+    rows = Perfdb(tmp_path, tmp_path / "first" / "perfdb.db").json("query", "FADDv4f32", "--core", "graviton2")
+    assert [row["source"] for row in rows] == ["perfdb", "insn-bench", "llvm-mca"]
+    assert len(list((tmp_path / "first").iterdir())) == 4
+    assert files["perfdb.db"][18:20] == b"\1\1", "not in WAL mode"
+
+
+def test_the_manuals_queries_answer(built):
+    statements = [block.split("```")[0] for block in (ROOT / "docs" / "release.md").read_text().split("```sql")[1:]]
+    answers = [built.sql(statement) for statement in statements]
+    assert len(answers) >= 3 and all(answers[:3])
+
+
+@pytest.mark.parametrize("statement, message", [
+    ("UPDATE sources SET name = 'uops.info'", "may not be redistributed"),
+    ("UPDATE sources SET name = 'my spreadsheet'", "may not be redistributed"),
+    ("UPDATE sources SET license = 'All rights reserved'", "may not be redistributed"),
+    ("INSERT INTO cores VALUES (9, 'aarch64', 'hollow')", "hollow has no rows"),
+    ("DELETE FROM form_lines", "integrity check"),
+    ("PRAGMA ignore_check_constraints = 1; PRAGMA writable_schema = 1; UPDATE sqlite_schema"
+     " SET sql = replace(sql, '(mnemonic)', '(asm)') WHERE name = 'lines_by_mnemonic'", "integrity check"),
+])
+def test_the_check_refuses(perfdb, tmp_path, statement, message):
+    perfdb("import", write_run(tmp_path, "one", [instruction()]))
+    perfdb("release")
+    change(perfdb, statement)
+    assert message in perfdb("release", "--output", tmp_path / "dist", status=2).stderr
+    assert not (tmp_path / "dist").exists()
+
+
+def test_a_drop_in_coverage_needs_its_explanation(perfdb, tmp_path):
+    rows = [instruction(opcode=name) for name in "ABC"] + [instruction(core="neoverse-v2")]
+    previous = ["--previous", make_release(tmp_path, "before", rows) / "perfdb.db"]
+    perfdb("import", write_run(tmp_path, "after", rows[:1]))
+    said = perfdb("release", *previous, status=2).stderr
+    assert "neoverse-n1 by perfdb drops from 3 to 1" in said and "neoverse-v2 by perfdb drops from 1 to 0" in said
+    table = tmp_path / "explained.txt"
+    for row, status in ("| 2 | a faulty run", 0), ("| 1 | too few", 2), ("| 2 |", 2):
+        table.write_text(f"\ufeff# a comment\r\nneoverse-* | perfdb {row}\r\n")
+        perfdb("release", *previous, "--explained", table, status=status)
+
+
+def test_a_drop_in_a_model_is_seen(built_copy, built_database):
+    change(built_copy, "DELETE FROM core_models WHERE core IN (SELECT id FROM cores WHERE name = 'znver3')")
+    assert "znver3 by llvm-mca drops" in built_copy("release", "--previous", built_database, status=2).stderr
