@@ -118,7 +118,7 @@ static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *late
     const bool is_rival = timings_disagree(row, best);
     add_names(answer, shown);
     cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
-    put_figure(answer, shown, latency, is_rival && figures_disagree(row->cost.latency, best->cost.latency));
+    put_figure(answer, shown, latency, is_rival && latencies_disagree(&row->cost, &best->cost));
     text_add_figure(&answer->cell, throughput->cost.rthroughput);
     put_figure(answer, shown, throughput,
                is_rival && figures_disagree(row->cost.rthroughput, best->cost.rthroughput));

@@ -5,6 +5,8 @@
 #include "query/timing_fields.h"
 #include "store/coverage.h"
 
+#include <string.h>
+
 typedef struct {
     const StoredCore *core;
     CoreModel model;
@@ -210,7 +212,7 @@ static void add_origins(Comparison *comparison, const Side *side) {
     }
 }
 
-static void add_side(Comparison *comparison, const Side *side, unsigned differences) {
+static void add_side(Comparison *comparison, const Side *side, const Form *form, unsigned differences) {
     const Timing *const row = side->has_best ? &side->best.row : side->rows.count ? side->rows.items : NULL;
     const bool is_ok = row && row->cost.status == STATUS_OK;
     if (is_ok)
@@ -222,6 +224,8 @@ static void add_side(Comparison *comparison, const Side *side, unsigned differen
         text_add_figure(&comparison->cell, row->cost.uops);
         buffer_add_text(&comparison->cell, row->cost.uops == 1 ? " uop" : " uops");
     }
+    if (row && strcmp(row->form.opcode, form->opcode) != 0)
+        buffer_format(&comparison->cell, " as %s", row->form.opcode);
     put_cell(comparison, !is_ok ? STYLE_BAD : differences ? STYLE_STRONG : STYLE_PLAIN);
     if (side->has_best)
         add_origins(comparison, side);
@@ -236,7 +240,7 @@ static bool add_line(Comparison *comparison, const Form *form, unsigned differen
     report_text(comparison->report, form->variant);
     report_text(comparison->report, form->assembly);
     for (size_t i = 0; i < comparison->side_count; i++)
-        add_side(comparison, &comparison->sides[i], differences);
+        add_side(comparison, &comparison->sides[i], form, differences);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (differences & 1U << i) {
             buffer_separate(&comparison->cell, ", ");

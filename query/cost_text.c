@@ -5,19 +5,26 @@
 
 #include <cJSON.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { START_SIZE = 24 };
+enum { NAMES_SIZE = 48, OPERAND_BITS = 32 };
+
+/* Where some paths start. */
+typedef struct {
+    uint32_t operands;      /* a bit for each index */
+    char names[NAMES_SIZE]; /* the rest, each after a slash: "/address/flags" */
+} Starts;
 
 struct PathSummary {
     double least;
     double most;
     double most_certain; /* without the paths that are only an upper bound */
 
-    /* About the shortest path. */
+    /* About the shortest paths. */
     bool is_bound;
-    bool is_one_chain; /* else it has no ends or a range of its own, and says only how low the latency goes */
-    int operand;       /* where it starts, unless `start` names that */
-    char start[START_SIZE];
+    bool is_one_chain; /* else they have no ends or a range of their own, and say only how low the latency
+                          goes */
+    Starts starts;
 };
 
 bool figures_disagree(double left, double right) {
@@ -36,6 +43,14 @@ void describe_ports(Buffer *text, const char *ports) {
     cJSON_Delete(object);
 }
 
+static void add_start(Starts *starts, const cJSON *start) {
+    const size_t used = strlen(starts->names);
+    if (cJSON_IsNumber(start) && start->valueint >= 0 && start->valueint < OPERAND_BITS)
+        starts->operands |= 1U << start->valueint;
+    else if (cJSON_IsString(start) && !strstr(starts->names, start->valuestring))
+        snprintf(starts->names + used, sizeof starts->names - used, "/%s", start->valuestring);
+}
+
 static void summarise_path(const cJSON *path, PathSummary *summary) {
     const double low = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "min"));
     const double high = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "max"));
@@ -43,13 +58,16 @@ static void summarise_path(const cJSON *path, PathSummary *summary) {
     summary->most = fmax(summary->most, high);
     if (!isnan(low))
         summary->most_certain = fmax(summary->most_certain, high);
-    if (isnan(fmin(low, high)) || fmin(low, high) >= summary->least)
+    const double least = fmin(low, high);
+    if (isnan(least) || least > summary->least)
         return;
-    summary->least = fmin(low, high);
-    summary->is_bound = isnan(low);
-    summary->is_one_chain = (cJSON_IsNumber(start) || cJSON_IsString(start)) && !(low < high);
-    summary->operand = cJSON_IsNumber(start) ? start->valueint : 0;
-    snprintf(summary->start, sizeof summary->start, "%s", cJSON_IsString(start) ? start->valuestring : "");
+    if (least != summary->least) {
+        summary->least = least;
+        summary->is_bound = isnan(low);
+        summary->is_one_chain = (cJSON_IsNumber(start) || cJSON_IsString(start)) && !(low < high);
+        summary->starts = (Starts){0};
+    }
+    add_start(&summary->starts, start);
 }
 
 static PathSummary summarise(const char *json) {
@@ -62,18 +80,24 @@ static PathSummary summarise(const char *json) {
 }
 
 /* An operand's index becomes its text in the form's line. */
-static void describe_start(Buffer *text, const Form *form, const PathSummary *paths) {
+static void describe_starts(Buffer *text, const Form *form, const Starts *starts) {
     Instruction line;
-    if (paths->start[0]) {
-        buffer_add_text(text, paths->start);
-    } else if (instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line) &&
-               paths->operand >= 0 && (size_t)paths->operand < line.operand_count) {
-        const Operand *const operand = &line.operands[paths->operand];
-        const bool is_one = operand->register_count == 1 && line.registers[operand->first_register].name.size;
-        buffer_add(text, is_one ? line.registers[operand->first_register].name : operand->text);
-    } else {
-        buffer_format(text, "operand %d", paths->operand);
+    const bool is_parsed =
+        starts->operands && instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line);
+    const size_t empty = text->size;
+    for (size_t i = 0; i < OPERAND_BITS; i++) {
+        if (!(starts->operands & 1U << i))
+            continue;
+        buffer_add_text(text, text->size > empty ? "/" : "");
+        const Operand *const operand = is_parsed && i < line.operand_count ? &line.operands[i] : NULL;
+        if (!operand)
+            buffer_format(text, "operand %zu", i);
+        else if (operand->register_count == 1 && line.registers[operand->first_register].name.size > 0)
+            buffer_add(text, line.registers[operand->first_register].name);
+        else
+            buffer_add(text, operand->text);
     }
+    buffer_add(text, span_from(span_of(starts->names), text->size > empty ? 0 : 1));
 }
 
 static void describe_shortest(Buffer *text, const Form *form, const PathSummary *paths) {
@@ -81,8 +105,22 @@ static void describe_shortest(Buffer *text, const Form *form, const PathSummary 
     text_add_figure(text, paths->least);
     if (form && paths->least < paths->most && paths->is_one_chain) {
         buffer_add_text(text, " via ");
-        describe_start(text, form, paths);
+        describe_starts(text, form, &paths->starts);
     }
+}
+
+static bool is_upper_bound(const Cost *cost, const PathSummary *paths) {
+    return paths->most == cost->latency && paths->most_certain != paths->most;
+}
+
+bool latencies_disagree(const Cost *left, const Cost *right) {
+    if (!figures_disagree(left->latency, right->latency))
+        return false;
+    const Cost *const longer = left->latency > right->latency ? left : right;
+    const PathSummary paths = summarise(longer->latency_paths);
+    const double shorter = fmin(left->latency, right->latency);
+    return !is_upper_bound(longer, &paths) ||
+           (paths.most_certain > shorter && figures_disagree(paths.most_certain, shorter));
 }
 
 /* A measured path counts as shorter only beyond the noise. */
@@ -97,7 +135,7 @@ static void add_latency(Buffer *text, const Form *form, const Cost *cost, const 
     const bool has_bypass = cost->bypass_latency < cost->latency;
     const bool has_chain = has_shorter_path(cost, paths);
     const bool chain_is_bypass = has_bypass && has_chain && paths->least == cost->bypass_latency;
-    buffer_add_text(text, paths->most == cost->latency && paths->most_certain != paths->most ? "<=" : "");
+    buffer_add_text(text, is_upper_bound(cost, paths) ? "<=" : "");
     text_add_figure(text, cost->latency);
     if (!has_bypass && !has_chain)
         return;

@@ -11,6 +11,8 @@
 
 #include <string.h>
 
+enum { BRIEF_ALIASES = 2 };
+
 typedef struct {
     const Reader *reader;
     Holdings holdings;
@@ -18,6 +20,7 @@ typedef struct {
     Buffer cell;
     Arena arena;
     TextList aliases; /* of the core at hand */
+    bool is_brief;    /* a table of many cores gives only the first aliases */
     bool has_borrower;
 } CoreReport;
 
@@ -78,7 +81,10 @@ static bool add_holdings(CoreReport *cores, const StoredCore *core, Error *error
             continue;
         rows[holding->source->source.kind] += (double)holding_supported(holding);
         buffer_truncate(&cores->cell, 0);
-        describe_source(&cores->cell, &holding->source->source);
+        if (holding->source->source.kind == KIND_MODELED)
+            describe_source(&cores->cell, &holding->source->source);
+        else
+            buffer_add_text(&cores->cell, holding->source->source.name);
         if (!text_list_has(&sources, buffer_text(&cores->cell)))
             listed = listed && ARRAY_PUSH(&sources, arena_copy(&cores->arena, buffer_span(&cores->cell)));
     }
@@ -101,6 +107,10 @@ static bool add_core(CoreReport *cores, Isa isa, const char *name, Error *error)
     report_flag(cores->report, core != NULL);
     add_model(cores, isa, name, &model);
     const bool added = add_holdings(cores, core, error);
+    if (cores->is_brief && cores->aliases.count > BRIEF_ALIASES + 1) {
+        cores->aliases.items[BRIEF_ALIASES] = "...";
+        cores->aliases.count = BRIEF_ALIASES + 1;
+    }
     report_list(cores->report, &cores->aliases, &cores->cell);
     return report_end_row(cores->report, error) && buffer_check(&cores->cell, error) &&
            arena_check(&cores->arena, error) && added;
@@ -173,7 +183,7 @@ static bool add_cores(CoreReport *cores, const CoreSelection *selection, Error *
 
 bool inventory_print_cores(const Reader *reader, const CoreSelection *selection, FILE *stream,
                            ReportFormat format, Error *error) {
-    CoreReport cores = {.reader = reader};
+    CoreReport cores = {.reader = reader, .is_brief = format == FORMAT_TABLE && selection->names->count == 0};
     if (!reader->store || coverage_read_holdings(reader, false, &cores.holdings, error))
         cores.report = report_begin(stream, format, core_columns, COUNT_OF(core_columns), error);
     const bool printed =

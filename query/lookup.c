@@ -51,16 +51,16 @@ static bool keeps(const Lookup *lookup, const TimingList *rows, const Timing *ro
     return (!lookup->plan.keeps_best || timings_leads(rows, row)) && filter_keeps(lookup->plan.filter, row);
 }
 
-/* `has_started` tells whether this form has shown a row yet. */
-static bool show_rows(Lookup *lookup, const TimingList *rows, const CoreList *alike, bool *has_started,
+/* `started` is the form whose rows were shown last. Cores without compressed forms bring a match a second. */
+static bool show_rows(Lookup *lookup, const TimingList *rows, const CoreList *alike, RowId *started,
                       Error *error) {
     AnswerRow shown = {.term = lookup->term, .rivals = rows, .alike = alike};
     ARRAY_EACH (const Timing, row, rows) {
         if (!keeps(lookup, rows, row))
             continue;
-        if (!*has_started)
+        if (*started != row->form_id)
             answer_start_form(&lookup->answer, &row->form);
-        *has_started = true;
+        *started = row->form_id;
         shown.row = row;
         lookup->kept++;
         if (!answer_add(&lookup->answer, &shown, error))
@@ -148,17 +148,18 @@ static int rank_of(const Group *group) {
 static int compare_groups(const void *left, const void *right) {
     const Group *const a = left;
     const Group *const b = right;
-    const int order = rank_of(a) - rank_of(b);
+    int order = strcmp(a->rows.items[0].form.opcode, b->rows.items[0].form.opcode);
+    order = order ? order : rank_of(a) - rank_of(b);
     return order ? order : strcmp(a->rows.items[0].core->name, b->rows.items[0].core->name);
 }
 
 static bool show_groups(Lookup *lookup, bool succeeded, Error *error) {
-    bool has_started = false;
+    RowId started = 0;
     ARRAY_EACH (Group, group, &lookup->groups)
         put_owner_first(group);
     ARRAY_SORT(&lookup->groups, compare_groups);
     ARRAY_EACH (Group, group, &lookup->groups) {
-        succeeded = succeeded && show_rows(lookup, &group->rows, &group->alike, &has_started, error);
+        succeeded = succeeded && show_rows(lookup, &group->rows, &group->alike, &started, error);
         ARRAY_RELEASE(&group->alike);
     }
     lookup->groups.count = 0;
@@ -179,7 +180,7 @@ static bool name_lack(Lookup *lookup) {
 
 static bool add_match(Lookup *lookup, const Match *match, Error *error) {
     const LookupPlan *const plan = &lookup->plan;
-    bool has_started = false;
+    RowId started = 0;
     bool added = true;
     for (size_t i = 0; added && i < plan->cores->count; i++) {
         added = term_read(plan->finder, match, plan->cores->items[i], &lookup->rows, error);
@@ -190,7 +191,7 @@ static bool add_match(Lookup *lookup, const Match *match, Error *error) {
         else if (plan->groups_cores)
             added = join_group(lookup, &lookup->rows, error);
         else
-            added = show_rows(lookup, &lookup->rows, NULL, &has_started, error);
+            added = show_rows(lookup, &lookup->rows, NULL, &started, error);
     }
     return show_groups(lookup, added, error);
 }

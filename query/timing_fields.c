@@ -94,6 +94,6 @@ bool timing_is_borrowed(const Timing *row) {
 
 bool timings_disagree(const Timing *left, const Timing *right) {
     return left->cost.status == STATUS_OK && right->cost.status == STATUS_OK &&
-           (figures_disagree(left->cost.latency, right->cost.latency) ||
+           (latencies_disagree(&left->cost, &right->cost) ||
             figures_disagree(left->cost.rthroughput, right->cost.rthroughput));
 }

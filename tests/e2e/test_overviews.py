@@ -137,7 +137,7 @@ def test_diff_finds_each_kind_of_change(built, built_copy):
 
 def test_diff_refuses(built, tmp_path):
     assert "OLD.db NEW.db" in built("diff", built.database, status=2).stderr
-    assert "absent.db" in built("diff", built.database, tmp_path / "absent.db", status=3).stderr
+    assert "absent.db. diff takes" in built("diff", built.database, tmp_path / "absent.db", status=3).stderr
 
 
 def test_export_is_the_view(built_copy, tmp_path):

@@ -1,7 +1,7 @@
 """`query`: terms, cores, filters, and the best row among several sources."""
 
 import pytest
-from rows import add_source, contract
+from rows import add_source, contract, write
 
 N1 = ("--core", "neoverse-n1")
 X280 = ("--core", "sifive-x280")
@@ -172,6 +172,8 @@ def test_what_a_chain_sees_stands_beside_the_latency(built):
     (3, '[{"from": 1, "to": 0, "min": 1, "max": 1}]', "3 (chain 1)"),
     (3, '[{"from": 1, "to": 0, "min": 3, "max": 3}, {"from": "flags", "to": 0, "min": 1, "max": 1}]',
      "3 (chain 1 via flags)"),
+    (3, '[{"from": 0, "max": 3, "min": 3}, {"from": 1, "max": 1, "min": 1}, {"from": 2, "max": 1, "min": 1}]',
+     "3 (chain 1 via v1/v2)"),
     (9, '[{"from": null, "to": null, "min": 1, "max": 1}, {"from": null, "to": null, "min": null, "max": 9}]',
      "<=9 (least 1)"),
 ])
@@ -179,6 +181,26 @@ def test_paths_in_a_table(built_copy, latency, paths, shown):
     add_source(built_copy, "paper", 1, [
         ("neoverse-n1", "FADDv4f32", "", {"latency": latency, "latency_paths": paths})])
     assert shown in built_copy("query", "FADDv4f32", *N1).stdout
+
+
+@pytest.mark.parametrize("bound, disagrees", [(9, False), (1, True)])
+def test_a_latency_below_an_upper_bound_agrees_with_it(built_copy, bound, disagrees):
+    paths = f'[{{"from": 1, "to": 0, "min": null, "max": {bound}}}]'
+    add_source(built_copy, "paper", 1, [
+        ("neoverse-n1", "FADDv4f32", "", {"latency": bound, "latency_paths": paths})])
+    rows = built_copy.json("query", "FADDv4f32", *N1)
+    assert [row["disagrees"] for row in rows if row["kind"] == "modeled"] == [disagrees]
+
+
+def test_a_core_without_compressed_forms_gets_the_full_one(built_copy):
+    write(built_copy, """
+        REPLACE INTO core_gaps SELECT (SELECT id FROM cores WHERE name = 'sifive-x280'), feature_class,
+            (SELECT id FROM costs WHERE status = 'unsupported')
+        FROM catalogue JOIN forms ON id = form WHERE opcode = 'C_SUB'""")
+    arguments = ["sub a0, a0, a1", *X280, "--core", "x60"]
+    assert [row["opcode"] for row in built_copy.json("query", *arguments, "--best")] == ["SUB", "C_SUB"]
+    assert line_with(built_copy("query", *arguments).stdout, "C_SUB (riscv64)")
+    assert "as SUB" in built_copy("compare", *arguments).stdout
 
 
 def test_filters_agree_with_sql(built):
