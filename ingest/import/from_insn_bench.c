@@ -145,7 +145,7 @@ static void add_latency(Import *import, ImportRow *row, Span paths, double cycle
 
 static void apply_rule(Report *report, ImportRow *row, const Label *label, const double *figures) {
     Import *const import = report->import;
-    Span rule[RULE_CELLS];
+    Span rule[RULE_CELLS] = {{0}};
     const Span text = span_of(row->label);
     if (span_contains(label->name, "->") || span_ends(label->name, "-ret") || span_contains(text, "//") ||
         span_contains(text, "<->") || span_contains(span_from(text, span_find(text, ")")), "->"))
