@@ -136,7 +136,9 @@ static PathEnd rule_end(char operand) {
 /* A rule's paths are "2>0 0>0": the operands that the plain test chains, then those of the forwarding test.
  */
 static void add_latency(Import *import, ImportRow *row, Span paths, double cycles) {
-    paths = span_from(paths, row->complements ? strlen("2>0 ") : 0);
+    if (span_consume(&paths, "moved"))
+row_add_note(import, row, "the latency is a chain's time less an estimate for the move that closes it");
+paths = span_from(paths, row->complements ? strlen("2>0 ") : 0);
     if (paths.size >= strlen("2>0") && cycles >= 0.9)
         row_add_path(import, row, rule_end(paths.data[0]), rule_end(paths.data[2]), cycles, cycles);
     else

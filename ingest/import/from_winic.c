@@ -50,8 +50,24 @@ static PathEnd read_end(Import *import, const char *text, uint32_t slots) {
     return path_named(span_is(span_of(name), "lr") ? "x30" : name);
 }
 
+static bool is_set(const Node *operand, const char *key) {
+    return span_is(span_of(node_text(operand, key)), "true");
+}
+
+/* Where a predicate stands between a destination and its tied source, WINIC gives both of those inputs the
+ * index 1, and no pair starts from 0. */
+static bool confuses_tied_source(const Node *operands, const Node *pairs) {
+    for (const Node *pair = pairs; pair; pair = pair->next) {
+        if (span_is(span_of(node_text(pair, "sourceOperand")), "0"))
+            return false;
+    }
+    return is_set(operands, "read") && is_set(operands, "write");
+}
+
 /* A failed measurement is written as null, 0 or less. */
-static bool read_pairs(Import *import, const Node *pairs, ImportRow *row, Error *error) {
+static bool read_pairs(Import *import, const Node *item, ImportRow *row, Error *error) {
+const Node *const pairs = node_first(item, "operandLatencies");
+const bool is_confused = confuses_tied_source(node_first(item, "operands"), pairs);
     const uint32_t slots = find_slots(pairs);
     row->slot_count = (size_t)__builtin_popcount(slots);
     for (const Node *pair = pairs; pair; pair = pair->next) {
@@ -61,8 +77,9 @@ static bool read_pairs(Import *import, const Node *pairs, ImportRow *row, Error 
         if (!node_number(import, pair, "latencyMin", &min, &is_given, error) ||
             !node_number(import, pair, "latencyMax", &max, &is_given, error))
             return false;
-        if (is_given && max > 0)
-            row_add_path(import, row, read_end(import, node_text(pair, "sourceOperand"), slots),
+        const char *const source = node_text(pair, "sourceOperand");
+if (is_given && max > 0)
+ row_add_path(import, row, is_confused && span_is(span_of(source), "1") ? path_unknown() : read_end(import, source, slots),
                          read_end(import, node_text(pair, "targetOperand"), slots), min > 0 ? min : NAN, max);
         else if (is_given)
             row_refuse(import, row, "latency", max);
@@ -74,7 +91,7 @@ static bool read_figures(Import *import, const Node *item, ImportRow *row, Error
     double latency = NAN;
     double throughput[3];
     bool is_given[4];
-    if (!read_pairs(import, node_first(item, "operandLatencies"), row, error) ||
+    if (!read_pairs(import, item, row, error) ||
         !node_number(import, item, "latency", &latency, &is_given[3], error) ||
         !node_number(import, item, "throughput", &throughput[0], &is_given[0], error) ||
         !node_number(import, item, "throughputMin", &throughput[1], &is_given[1], error) ||
@@ -83,7 +100,11 @@ static bool read_figures(Import *import, const Node *item, ImportRow *row, Error
     if (is_given[3] && !row->paths && !row->reason &&
         (latency > 0 || row_refuse(import, row, "latency", latency)))
         row_set_latency(import, row, latency);
-    if (is_given[0] && row_set_rthroughput(import, row, throughput[0]) && throughput[1] < throughput[2])
+    for (const ImportPath *path = row->paths; path; path = path->next) {
+if (path->max == row->cost.latency && path->min < path->max)
+row_add_note(import, row, "the latency is the top of a range");
+}
+if (is_given[0] && row_set_rthroughput(import, row, throughput[0]) && throughput[1] < throughput[2])
         row_add_note(import, row,
                      arena_format(&import->arena, "the throughput lies between %g and %g", throughput[1],
                                   throughput[2]));
@@ -102,8 +123,7 @@ static void read_operands(const Node *operands, ImportRow *row) {
         is_vector |= text_matches_any(span_of("VR VRM* VRN* VM VMV0"), class);
         is_masked |= span_is(class, "VMV0");
         registers += class.size > 0;
-        is_tied |= is_simd && span_is(span_of(node_text(operand, "read")), "true") &&
-                   span_is(span_of(node_text(operand, "write")), "true");
+        is_tied |= is_simd && is_set(operand, "read") && is_set(operand, "write");
     }
     row->accumulates = is_tied && registers >= 3;
     row->has_assumed_vtype = is_vector;

@@ -111,13 +111,20 @@ static bool review_chain(Review *review, ImportRow *row) {
     return true;
 }
 
+/* A move takes no time between any two registers. Anything else that does with one register is an idiom, whose
+ * figures are not the ordinary form's. */
+static bool is_unlisted_idiom(const ImportRow *row) {
+    return row->same_registers && row->cost.latency < 0.9 && !*row->form.variant &&
+           !text_matches_any(span_of("*MOV* XCHG*"), span_of(row->form.opcode));
+}
+
 static bool review_row(Review *review, ImportRow *row) {
     Arena *const arena = &review->import->arena;
     const Cost *const cost = &row->cost;
     if (cost->rthroughput < least_rthroughput)
         mark(row, arena_format(arena, "%.0f instructions a cycle is more than any core issues",
                                1 / cost->rthroughput));
-    else if (row->same_registers && cost->latency < 0.9 && !*row->form.variant)
+    else if (is_unlisted_idiom(row))
         mark(row, "one register in every operand let the core skip the work");
     else if (review->import->importer->chains_itself && cost->latency >= 0.9 &&
              cost->rthroughput > 2.2 * cost->latency + 0.5)

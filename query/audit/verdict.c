@@ -45,15 +45,19 @@ static double ratio_of(double left, double right, double least) {
 }
 
 /* Keeps the worse of `worst` and this pair. */
-static void compare_path(const Path *measured, double modeled, Comparison *worst) {
+static void compare_path(const Path *measured, const Path *twin, Comparison *worst) {
+const double modeled = twin->max;
     const double nearest = fmin(measured->max, fmax(modeled, isnan(measured->min) ? 0 : measured->min));
     Comparison found = {.modeled = modeled,
                         .measured = nearest,
                         .is_bound = isnan(measured->min),
                         .ratio = ratio_of(modeled, nearest, 0.5)};
     found.disagrees = fabs(modeled - nearest) > 0.5 && found.ratio > 1.1;
-    memcpy(found.from, measured->from, END_SIZE);
-    memcpy(found.to, measured->to, END_SIZE);
+    memcpy(found.from, twin->from, END_SIZE);
+    memcpy(found.to, twin->to, END_SIZE);
+    /* Where the model's path is itself a bound, only one below the measurement says anything. */
+    if (isnan(twin->min) && modeled >= nearest)
+    return;
     if (found.disagrees != worst->disagrees ? found.disagrees : found.ratio > worst->ratio)
         *worst = found;
 }
@@ -66,8 +70,8 @@ static void compare_named_paths(const Paths *measured, const Paths *modeled, Com
     for (const Path *path = measured->items; path < measured->items + measured->count; path++) {
         for (const Path *twin = modeled->items; has_ends(path) && twin < modeled->items + modeled->count;
              twin++) {
-            if (!isnan(twin->min) && strcmp(path->from, twin->from) == 0 && strcmp(path->to, twin->to) == 0)
-                compare_path(path, twin->max, worst);
+            if (strcmp(path->from, twin->from) == 0 && strcmp(path->to, twin->to) == 0)
+                compare_path(path, twin, worst);
         }
     }
 }
@@ -75,14 +79,23 @@ static void compare_named_paths(const Paths *measured, const Paths *modeled, Com
 /* A figure that names no operands is of the longest path. Beside a load it may be of any, as a chain through
  * the address is hard to build; the model's nearest then stands for it. */
 static void compare_longest(const Path *longest, const Cost *model, const Paths *modeled, Comparison *worst) {
-    double chosen = modeled->count ? modeled->items[0].max : model->latency;
+    Path chosen = modeled->count ? modeled->items[0] : (Path){.max = model->latency};
     const bool is_any = (model->memory & MEMORY_LOAD) && !isnan(longest->min);
-    for (size_t i = 1; i < modeled->count; i++) {
-        const double cycles = modeled->items[i].max;
-        if (is_any ? fabs(cycles - longest->max) < fabs(chosen - longest->max) : cycles > chosen)
-            chosen = cycles;
+    for (const Path *path = modeled->items; path < modeled->items + modeled->count; path++) {
+        if (is_any ? fabs(path->max - longest->max) < fabs(chosen.max - longest->max) : path->max > chosen.max)
+            chosen = *path;
     }
-    compare_path(&(Path){.min = longest->min, .max = longest->max}, chosen, worst);
+    compare_path(longest, &chosen, worst);
+}
+
+/* A source that gives only its shortest and longest path beside a load still tells the path between registers. */
+static void compare_shortest(const Paths *measured, const Paths *modeled, Comparison *worst) {
+    if (measured->count != 2 || modeled->count < 2 || has_ends(&measured->items[0]) || !(measured->items[0].min >= 1))
+        return;
+    const Path *least = modeled->items;
+    for (const Path *path = modeled->items; path < modeled->items + modeled->count; path++)
+        least = path->max < least->max ? path : least;
+    compare_path(&measured->items[0], least, worst);
 }
 
 static void compare_latency(const Cost *model, const Cost *measurement, Comparison *worst) {
@@ -96,7 +109,9 @@ static void compare_latency(const Cost *model, const Cost *measurement, Comparis
         if (measured.items[i].max == measurement->latency)
             longest = measured.items[i];
     }
-    /* A chain through a store times the forwarding to a load as well, which a model does not describe. */
+    if (model->memory == MEMORY_LOAD)
+compare_shortest(&measured, &modeled, worst);
+/* A chain through a store times the forwarding to a load as well, which a model does not describe. */
     if ((!has_ends(&longest) || modeled.count == 0) && !(model->memory & MEMORY_STORE))
         compare_longest(&longest, model, &modeled, worst);
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool is_bound;   /* the true figure is at most `measured` */
     bool disagrees;
     double ratio; /* the larger figure over the smaller */
-    /* The ends of the latency path, as text: "2", "flags". Empty where they are not known. */
+    /* The ends of the model's latency path, as text: "2", "flags". Empty where they are not known. */
     char from[END_SIZE];
     char to[END_SIZE];
 } Comparison;

@@ -43,6 +43,8 @@ Inst    4 X86  :        MOV [m32], r32            L: [memory dep.]      T:   0.2
 Inst    5 X86  :        MOV [m32 + 2], r32        L: [memory dep.]      T:   0.50ns=   2.000c
 Inst    6 SSE  :        MULPS+ADDPS xmm, xmm      L:   1.50ns=   6.00c  T:   0.13ns=   0.500c
 Inst    7 X86  :        REP MOVSB                 BW in L1D: 9.00 B/c   9000MiB/s
+Inst    9 X86  :        MOVZX r1_32, r2_8         L:   0.06ns=   0.25c  T:   0.06ns=   0.250c
+Inst   10 SSE2 :        PMAXSW xmm, xmm           L:   0.06ns=   0.25c  T:   0.06ns=   0.250c
 Inst    8 AVX  :        VMOVAPS ymm, ymm          L:   0.05ns=   0.20c  T:   0.00ns=   0.010c
 """
 
@@ -164,13 +166,14 @@ def test_uops_info(built_copy, load):
 
 def test_instlatx64(built_copy, load):
     summary = load(INSTLAT)
-    assert (summary["core"], counts(summary)) == ("znver3", (5, 3, 0))
+    assert (summary["core"], counts(summary)) == ("znver3", (7, 3, 0))
     rows = imported(built_copy)
     assert figures(built_copy)["VFMADD231PSYr"] == (7, 0.5)
     assert rows["VPXORrr"]["latency"] == 2
     assert rows["VPXORrr zero-idiom"]["paths"] == [(None, None, None, 0.2)]
     assert figures(built_copy)["MOV32mr"] == (None, 1)
-    assert [row["opcode"] for row in rows.values() if row["status"] == "suspect"] == ["VMOVAPSYrr"]
+    assert figures(built_copy)["MOVZX32rr8"] == (None, 0.25)
+    assert {row["opcode"] for row in rows.values() if row["status"] == "suspect"} == {"VMOVAPSYrr", "PMAXSWrr"}
 
 
 @pytest.mark.parametrize("mask, core", [("0x01", "raptorlake"), ("0x10", "gracemont")])
@@ -198,13 +201,13 @@ def test_winic_in_both_layouts(built_copy, load):
     items = (winic_item("ZIP2v8i8", {1: (1, 5), 2: (3, 3)}, 0.75)
              + winic_item("ZIP1v8i8", {1: ("null", "null"), 2: (-2, -2)}, 0.5)
              + winic_item("UZP1v8i8", {1: ("-0", "-0")}, 0)
-             + winic_item("ADD_ZPmZ_S", {1: (4, 4), 2: (6, 6)}, ".nan")
+             + winic_item("ADD_ZPmZ_S", {1: (4, 4), 2: (6, 6)}, ".nan", tied=True)
              + winic_item("GONEv8i8", {1: (1, 1)}, 1))
     assert counts(load(items, "--core", "neoverse-v2")) == (3, 1, 1)
     plain = imported(built_copy)
     assert figures(built_copy) == {"ZIP2v8i8": (5, 0.75), "ZIP1v8i8": (None, 0.5), "ADD_ZPmZ_S": (6, None)}
     assert plain["ZIP2v8i8"]["paths"] == [(1, 0, 1, 5), (2, 0, 3, 3)]
-    assert plain["ADD_ZPmZ_S"]["paths"] == [(1, 0, 4, 4), (3, 0, 6, 6)]
+    assert plain["ADD_ZPmZ_S"]["paths"] == [(None, 0, 4, 4), (3, 0, 6, 6)]
     load("winicVersion: 0.3.0\nisa: aarch64\nmicroArchitecture: neoverse-v2\ninstructions:\n" + items)
     assert imported(built_copy) == {form: {**row, "source_version": "0.3.0"} for form, row in plain.items()}
 
@@ -297,7 +300,7 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     ("opcode,latency\nNOPE,2\n", "nothing to import"),
     (INSN_BENCH + "| fabs.s (vec) | 2.0", "line 16"),
     (UOPS, "is an aarch64 core"),
-    (INSTLAT + "Inst    9 AVX  :   VORPS ymm, ymm, ymm   L: 0.2", "line 12"),
+    (INSTLAT + "Inst    9 AVX  :   VORPS ymm, ymm, ymm   L: 0.2", "line 14"),
     (rvv_page().replace("<td>6</td>", "<td>six</td>"), "line 14: 'six'"),
     (rvv_page()[:-60], "does not end"),
     (winic_item("ZIP2v8i8", {1: (2, 2)}, "[1"), "broken YAML"),
@@ -412,4 +415,7 @@ def test_matching_needs_a_built_database(perfdb, tmp_path):
 def test_a_published_file(built_copy, shared_data, path, core, form, expected):
     [summary] = built_copy.json("import", shared_data / path, "--core", core)
     assert summary["unmatched"] < 0.05 * summary["matched"]
-    assert figures(built_copy)[form] == expected
+    opcode, _, variant = form.partition(" ")
+    [row] = built_copy.sql("SELECT * FROM timings WHERE opcode = ? AND variant = ? AND kind = 'measured'",
+                           opcode, variant)
+    assert (row["latency"], row["rthroughput"], row["best"]) == (*expected, 1)
