@@ -11,9 +11,9 @@ Cost cost_of_gap(RowStatus status, const char *reason) {
 
 static const char *placeholder_reason(const Price *price) {
     enum { X86_DUMMY = 100, WRAPPED_ROUND = 1 << 30 };
-    if (price->cost.latency > WRAPPED_ROUND)
+    if (price->cost.latency > (double)WRAPPED_ROUND)
         return "the model's latency is negative, which llvm-mca prints as a huge number";
-    if (price->form->form.isa == ISA_X86_64 && price->cost.latency == X86_DUMMY)
+    if (price->form->form.isa == ISA_X86_64 && price->cost.latency == (double)X86_DUMMY)
         return "the model has its dummy latency for microcoded and unknown instructions";
     return NULL;
 }

@@ -218,7 +218,7 @@ static bool wait_to_retry(Transfer *transfer, double seconds, Error *error) {
         error_add_context(error, "asked to wait %lld s", (long long)asked);
         return false;
     }
-    seconds = seconds > MAX_WAIT_SECONDS ? MAX_WAIT_SECONDS : seconds;
+    seconds = seconds > (double)MAX_WAIT_SECONDS ? (double)MAX_WAIT_SECONDS : seconds;
     seconds = (double)asked > seconds ? (double)asked : seconds;
     const Span message = span_of(error->message);
     progress_notice(transfer->settings->progress,
