@@ -138,6 +138,10 @@ size_t layout_bind(LaidOut user, LaidOut canonical, Register registers[MAX_REGIS
                 part = given.items[given_slots[slot].index];
             else if (register_parse(user.instruction->isa, given_slots[slot].word, &implied))
                 part = (Part){.registers = &implied, .count = 1};
+        } else if (slot < wanted_count && user.instruction->isa == ISA_AARCH64 &&
+                   register_parse(ISA_AARCH64, span_of("xzr"), &implied)) {
+            /* Even without aliases, LLVM prints `mov x0, #255` and `bfc` without their zero register. */
+            part = (Part){.registers = &implied, .count = 1};
         }
         for (size_t k = 0; k < part.count && count < MAX_REGISTERS; k++, count++) {
             registers[count] = part.registers[k];

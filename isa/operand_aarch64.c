@@ -130,13 +130,13 @@ static bool read_shift(Instruction *instruction, Operand *operand, Span text) {
         return false;
     operand->shift = (ShiftKind)kind;
     operand->shift_amount = (uint8_t)amount;
-    if (operand->kind == OPERAND_MEMORY && kind == SHIFT_LSL && amount == 0) {
+    if (operand->kind == OPERAND_MEMORY && kind == SHIFT_LSL && operand->shift_amount == 0) {
         instruction->pattern_size--; /* its comma */
         return true;
     }
     pattern_add(instruction, shift_names[kind]);
     /* In an address, an amount tells a scaled SVE gather from an unscaled one. */
-    if (operand->kind == OPERAND_MEMORY && amount != 0)
+    if (operand->kind == OPERAND_MEMORY && operand->shift_amount != 0)
         pattern_add_char(instruction, '#');
     return true;
 }

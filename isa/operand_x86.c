@@ -252,7 +252,10 @@ Syntax instruction_syntax(Span text, Syntax otherwise) {
     if (memchr(rest.data, '%', rest.size))
         return SYNTAX_DEFAULT;
     x86_read_prefixes(&rest);
-    scan_name(&rest);
+    /* In AT&T syntax `push 1` would read address 1, which nobody means. */
+    int64_t value = 0;
+    if (scan_is(scan_name(&rest), "push") && span_to_integer(rest, &value))
+        return SYNTAX_INTEL;
     while (rest.size) {
         Span word = scan_name(&rest);
         if (scan_peek(word) == '$')

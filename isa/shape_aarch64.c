@@ -157,6 +157,14 @@ static void add_traits(const Instruction *instruction, Shape *shape) {
     }
 }
 
+/* `ldr x0, =0x1234` needs no literal. */
+static bool loads_small_constant(const Instruction *instruction) {
+    const Operand *constant = &instruction->operands[1];
+    return instruction->operand_count == 2 && constant->text.data[0] == '=' && constant->has_value &&
+           instruction->register_count == 1 && instruction->registers[0].file == REGISTER_GENERAL &&
+           mnemonic_is(instruction, "ldr") && is_one_halfword((uint64_t)constant->value);
+}
+
 void aarch64_shape(const Instruction *instruction, Shape *shape) {
     Span condition = span_of(instruction->mnemonic);
     const char *name = instruction->mnemonic;
@@ -165,6 +173,8 @@ void aarch64_shape(const Instruction *instruction, Shape *shape) {
     else if ((span_consume(&condition, "b.") || span_consume(&condition, "b")) &&
              aarch64_is_condition(condition))
         name = "b.?";
+    if (loads_small_constant(instruction))
+        name = "mov";
     shape_add(shape, name);
     shape_add_pattern(shape, instruction);
     add_traits(instruction, shape);

@@ -38,6 +38,9 @@ LINES = {
         cset w0, eq                         | CSINCWr
         ldr x0, [x1, 8]                     | LDRXui
         ldr x0, [x1, -8]                    | LDURXi
+        ldr x0, =0x1234                     | MOVZXi
+        ldr x0, =0x12345                    | LDRXl
+        hint 25 // paciasp                  | PACIASP
         ldr q0, [x1, 8]                     | LDURQi
         ldr q0, [x1], 16                    | LDRQpost
         ldr x0, [x0, _x@GOTPAGEOFF]         | LDRXui
@@ -85,6 +88,7 @@ LINES = {
         movl %fs:flag@TPOFF, %eax           | MOV32rm
         leaq (,%rcx,4), %rdx                | LEA64r
         cqto                                | CQO
+        push 1                              | PUSH64i8
         cqo                                 | CQO
         REP MOVSB                           | MOVSB rep
         rep movsb                           | MOVSB rep

@@ -120,6 +120,8 @@ TEST(registers_are_bound_to_the_canonical_operands) {
                  TWO("subs xzr, x5, x6", "subs x0, x1, x2"), "0:xzr 1:x5 2:x6");
     assert_bound(ISA_AARCH64, TWO("orr x5, xzr, x6", "mov x0, x1"), TWO("orr x5, xzr, x6", "orr x0, xzr, x1"),
                  "0:x5 1:x6");
+    assert_bound(ISA_AARCH64, TWO("mov x5, #255", "orr x0, x1, #1"), TWO("mov x5, #255", "orr x0, x1, #1"),
+                 "0:x5 1:xzr");
     assert_bound(ISA_RISCV64, TWO("bgt a4, a5, f", "blt a0, a1, 8"), TWO("blt a5, a4, f", "blt a0, a1, 8"),
                  "0:a5 1:a4");
     assert_bound(ISA_X86_64, TWO("vaddps zmm4{k2}, zmm5, [rsi+rdx]", "vaddps (%rdi), %zmm1, %zmm0 {%k1}"),
