@@ -11,46 +11,12 @@ static bool is_blank(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-Span span_of(const char *text) {
-    return text ? (Span){text, strlen(text)} : (Span){"", 0};
-}
-
-Span span_from(Span span, size_t offset) {
-    if (span.size == 0)
-        return span;
-    if (offset > span.size)
-        offset = span.size;
-    return (Span){span.data + offset, span.size - offset};
-}
-
-Span span_before(Span span, size_t offset) {
-    return (Span){span.data, offset < span.size ? offset : span.size};
-}
-
 Span span_trim(Span span) {
     while (span.size > 0 && is_blank(span.data[0]))
         span = (Span){span.data + 1, span.size - 1};
     while (span.size > 0 && is_blank(span.data[span.size - 1]))
         span.size--;
     return span;
-}
-
-bool span_equal(Span left, Span right) {
-    return left.size == right.size && (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
-}
-
-bool span_is(Span span, const char *text) {
-    return span_equal(span, span_of(text));
-}
-
-bool span_starts(Span span, const char *prefix) {
-    const Span wanted = span_of(prefix);
-    return span_equal(span_before(span, wanted.size), wanted);
-}
-
-bool span_ends(Span span, const char *suffix) {
-    const Span wanted = span_of(suffix);
-    return wanted.size <= span.size && span_equal(span_from(span, span.size - wanted.size), wanted);
 }
 
 size_t span_find(Span span, const char *needle) {
@@ -68,13 +34,6 @@ size_t span_find(Span span, const char *needle) {
 
 bool span_contains(Span span, const char *needle) {
     return span_find(span, needle) < span.size;
-}
-
-bool span_consume(Span *span, const char *prefix) {
-    if (!span_starts(*span, prefix))
-        return false;
-    *span = span_from(*span, strlen(prefix));
-    return true;
 }
 
 bool span_cut(Span span, const char *separator, Span *before, Span *after) {

@@ -1,10 +1,12 @@
-/* Borrowed stretches of text. A Span owns nothing and need not end in NUL. */
+/* Borrowed stretches of text. A Span owns nothing and need not end in NUL. The smallest functions are inline,
+ * so that a comparison with a literal costs a few instructions. */
 #ifndef PERFDB_BASE_SPAN_H
 #define PERFDB_BASE_SPAN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     const char *data;
@@ -15,22 +17,55 @@ typedef struct {
 #define SPAN_ARGS(span) (int)(span).size, (span).data
 
 /* NULL gives the empty span. */
-Span span_of(const char *text);
+static inline Span span_of(const char *text) {
+    return text ? (Span){text, strlen(text)} : (Span){"", 0};
+}
+
 /* Both clamp `offset` to the size. */
-Span span_from(Span span, size_t offset);
-Span span_before(Span span, size_t offset);
+static inline Span span_from(Span span, size_t offset) {
+    if (span.size == 0)
+        return span;
+    if (offset > span.size)
+        offset = span.size;
+    return (Span){span.data + offset, span.size - offset};
+}
+
+static inline Span span_before(Span span, size_t offset) {
+    return (Span){span.data, offset < span.size ? offset : span.size};
+}
+
 Span span_trim(Span span);
 
-bool span_equal(Span left, Span right);
-bool span_is(Span span, const char *text);
-bool span_starts(Span span, const char *prefix);
-bool span_ends(Span span, const char *suffix);
+static inline bool span_equal(Span left, Span right) {
+    return left.size == right.size && (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
+}
+
+static inline bool span_is(Span span, const char *text) {
+    return span_equal(span, span_of(text));
+}
+
+static inline bool span_starts(Span span, const char *prefix) {
+    const Span wanted = span_of(prefix);
+    return wanted.size <= span.size && span_equal(wanted, (Span){span.data, wanted.size});
+}
+
+static inline bool span_ends(Span span, const char *suffix) {
+    const Span wanted = span_of(suffix);
+    return wanted.size <= span.size && span_equal(span_from(span, span.size - wanted.size), wanted);
+}
+
 /* The offset of `needle`, or span.size when it is absent. */
 size_t span_find(Span span, const char *needle);
 bool span_contains(Span span, const char *needle);
 
 /* Removes `prefix` from the front, if it is there. */
-bool span_consume(Span *span, const char *prefix);
+static inline bool span_consume(Span *span, const char *prefix) {
+    if (!span_starts(*span, prefix))
+        return false;
+    *span = span_from(*span, strlen(prefix));
+    return true;
+}
+
 /* Splits round the first `separator`. Without one, returns false with everything in `before`. */
 bool span_cut(Span span, const char *separator, Span *before, Span *after);
 

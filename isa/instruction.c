@@ -27,6 +27,7 @@ static bool read_mnemonic(Instruction *instruction, Span *rest) {
 /* A target may be any text at all: a demangled name, or `a0 <f+0x10>`, which names no register. */
 static void read_target(Instruction *instruction, Operand *operand) {
     operand->kind = OPERAND_NAME;
+    operand->is_target = true;
     operand->value_text = operand->text;
     Span text = operand->text;
     if (instruction->isa == ISA_AARCH64)

@@ -93,6 +93,7 @@ typedef struct {
     bool writes_back; /* a pre- or post-indexed address */
     bool is_zeroing;  /* {z}, p0/z */
     bool is_broadcast;
+    bool is_target; /* of a branch, or an address that a disassembler has named */
 } Operand;
 
 typedef enum {

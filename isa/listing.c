@@ -119,11 +119,13 @@ static bool starts_comment(Isa isa, Span text, bool is_first) {
 
 /* The size of the statement at the front. Strings, {lambda#1} and <annotations> may hold anything. */
 static size_t statement_size(Isa isa, Span text) {
+    const uint64_t marks = CHARACTER_BIT('"') | CHARACTER_BIT('#') | CHARACTER_BIT(';') | CHARACTER_BIT('/') |
+                           CHARACTER_BIT('<');
     bool is_quoted = false;
     int braces = 0;
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
-        if (is_letter(c) || is_digit(c))
+        if (!is_among(c, marks) && c < '{' && c != '\\')
             continue;
         is_quoted ^= c == '"';
         braces += (c == '{') - (c == '}');
@@ -269,7 +271,9 @@ static void give_instruction(Listing *listing, Span text, ListingItem *item) {
         read_target(listing, target, item);
 }
 
-static bool is_assignment(Span statement) {
+static bool is_assignment(const Listing *listing, Span statement) {
+    if (listing->margin.kind == MARGIN_DUMPED)
+        return false;
     scan_name(&statement);
     return scan_peek(statement) == '=';
 }
@@ -285,7 +289,7 @@ static bool read_piece(Listing *listing, ListingItem *item) {
     }
     Span statement = take_statement(listing);
     if ((scan_peek(statement) == '.' && !read_directive(listing, statement)) || listing->is_in_macro ||
-        statement.size == 0 || is_assignment(statement))
+        statement.size == 0 || is_assignment(listing, statement))
         return false;
     give_instruction(listing, statement, item);
     return true;

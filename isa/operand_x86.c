@@ -247,10 +247,10 @@ Syntax instruction_syntax(Span text, Syntax otherwise) {
     Span rest = scan_trim(text);
     if (rest.size == 0)
         return otherwise;
-    if (memchr(rest.data, '[', rest.size))
-        return SYNTAX_INTEL;
     if (memchr(rest.data, '%', rest.size))
         return SYNTAX_DEFAULT;
+    if (memchr(rest.data, '[', rest.size))
+        return SYNTAX_INTEL;
     x86_read_prefixes(&rest);
     /* In AT&T syntax `push 1` would read address 1, which nobody means. */
     int64_t value = 0;

@@ -148,9 +148,21 @@ static unsigned prefix_bit(Span word) {
     return is_other ? PREFIX_OTHER : 0;
 }
 
+/* Nearly every line has no prefix, and its first three letters show it. */
+static bool may_be_prefix(Span text) {
+    if (text.size < 3 || !is_name_character(text.data[2]) || text.data[0] == '{')
+        return to_lower(scan_peek(text)) != 'j';
+    static const char starts[][4] = {"loc", "rep", "rex", "not", "bnd", "dat", "xac", "xre"};
+    const char start[4] = {to_lower(text.data[0]), to_lower(text.data[1]), to_lower(text.data[2])};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (memcmp(start, starts[i], sizeof start) == 0)
+            return true;
+    return text.size > 3 && to_lower(text.data[3]) == 'r' && memcmp(start, "add", sizeof start) == 0;
+}
+
 unsigned x86_read_prefixes(Span *rest) {
     unsigned prefixes = 0;
-    for (;;) {
+    while (may_be_prefix(*rest)) {
         Span after = *rest;
         Span word = scan_peek(after) == '{'
                         ? scan_advance(&after, span_before(after, span_find(after, "}") + 1).size)
@@ -167,4 +179,5 @@ unsigned x86_read_prefixes(Span *rest) {
         }
         *rest = after;
     }
+    return prefixes;
 }

@@ -1,12 +1,5 @@
 #include "isa/scan.h"
 
-int scan_find(Span text, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (scan_is(text, words[i]))
-            return (int)i;
-    return -1;
-}
-
 bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number) {
     for (; *prefix; prefix++) {
         if (to_lower(scan_peek(name)) != *prefix)
@@ -33,13 +26,15 @@ Span scan_mnemonic(Isa isa, Span *rest) {
 }
 
 Span scan_field(Span *rest) {
+    const uint64_t marks = CHARACTER_BIT(',') | CHARACTER_BIT('"') | CHARACTER_BIT('(') | CHARACTER_BIT(')') |
+                           CHARACTER_BIT('<') | CHARACTER_BIT('>');
     int depth = 0;
     int angles = 0; /* of a demangled template */
     bool quoted = false;
     size_t size = 0;
     for (; size < rest->size; size++) {
         char c = rest->data[size];
-        if (is_letter(c) || is_digit(c))
+        if ((unsigned char)c < '@' ? !is_among(c, marks) : is_letter(c))
             continue;
         quoted ^= c == '"';
         if (quoted)

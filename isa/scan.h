@@ -18,15 +18,21 @@ static inline char to_lower(char c) {
 }
 
 static inline bool is_letter(char c) {
-    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
+    return (unsigned)((c | ' ') - 'a') <= 'z' - 'a';
 }
 
 static inline bool is_hex_digit(char c) {
-    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f');
+    return is_digit(c) || (unsigned)((c | ' ') - 'a') <= 'f' - 'a';
 }
 
 static inline bool is_name_character(char c) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+/* Whether `c` is one of a set of characters below '@'; with CHARACTER_BIT the test is one shift. */
+#define CHARACTER_BIT(c) (UINT64_C(1) << (c))
+static inline bool is_among(char c, uint64_t set) {
+    return (unsigned char)c < '@' && (set >> (unsigned char)c & 1);
 }
 
 /* The first character, or NUL at the end. */
@@ -84,7 +90,14 @@ static inline bool scan_is(Span text, const char *word) {
 }
 
 /* The index of `text` among `count` lower-case words, or -1. */
-int scan_find(Span text, const char *const *words, size_t count);
+static inline int scan_find(Span text, const char *const *words, size_t count) {
+    char first = to_lower(scan_peek(text));
+    for (size_t i = 0; i < count; i++)
+        if (words[i][0] == first && scan_is(text, words[i]))
+            return (int)i;
+    return -1;
+}
+
 /* Whether `name` is `prefix` and then a number from 0 to `last`. */
 bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number);
 /* Takes a mnemonic, with any x86 branch hint after it. */

@@ -130,12 +130,12 @@ static bool is_only_evex(const Instruction *instruction) {
 }
 
 static const Operand *scalar_immediate(const Instruction *instruction) {
-    if (!memchr(instruction->pattern, '#', instruction->pattern_size) || instruction->mnemonic[0] == 'j' ||
+    if (!memchr(instruction->pattern, '#', instruction->pattern_size) ||
         has_register(instruction, REGISTER_VECTOR, 0) || has_register(instruction, REGISTER_MMX, 0))
         return NULL;
     for (size_t i = 0; i < instruction->operand_count; i++) {
         const Operand *operand = operand_at(instruction, i);
-        if (operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_NAME)
+        if (!operand->is_target && (operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_NAME))
             return operand;
     }
     return NULL;

@@ -168,11 +168,27 @@ static const Rule X86_RULES[] = {
     {NULL, NULL, NULL},
 };
 
+static const Rule *const RULES[ISA_COUNT] = {
+    [ISA_AARCH64] = AARCH64_RULES, [ISA_RISCV64] = RISCV_RULES, [ISA_X86_64] = X86_RULES};
+
 const char *variant_of(Span opcode, const Instruction *instruction) {
-    static const Rule *const rules[ISA_COUNT] = {
-        [ISA_AARCH64] = AARCH64_RULES, [ISA_RISCV64] = RISCV_RULES, [ISA_X86_64] = X86_RULES};
-    for (const Rule *rule = rules[instruction->isa]; rule->variant; rule++) {
+    for (const Rule *rule = RULES[instruction->isa]; rule->variant; rule++) {
         if (rule->holds(instruction) && text_matches_any(span_of(rule->opcodes), opcode))
+            return rule->variant;
+    }
+    return "";
+}
+
+VariantRules variant_rules_of(Isa isa, Span opcode) {
+    VariantRules rules = 0;
+    for (size_t i = 0; RULES[isa][i].variant; i++)
+        rules |= (VariantRules)text_matches_any(span_of(RULES[isa][i].opcodes), opcode) << i;
+    return rules;
+}
+
+const char *variant_by_rules(VariantRules rules, const Instruction *instruction) {
+    for (const Rule *rule = RULES[instruction->isa]; rules; rule++, rules >>= 1) {
+        if (rules & 1 && rule->holds(instruction))
             return rule->variant;
     }
     return "";

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "isa/layout.h"
-#include "isa/variant.h"
 #include "isa/vsetvl.h"
 #include "query/spelling_index.h"
 
@@ -183,17 +182,17 @@ static bool is_variant(const KnownForm *form, const VectorType *type, const char
            (!type || (span_is(sew, type->sew_name) && span_is(lmul, type->lmul_name)));
 }
 
-static const char *variant_in_any_syntax(const char *opcode, const Instruction *instruction) {
+static const char *variant_in_any_syntax(VariantRules rules, const Instruction *instruction) {
     if (instruction->syntax != SYNTAX_INTEL)
-        return variant_of(span_of(opcode), instruction);
+        return variant_by_rules(rules, instruction);
     Instruction reversed;
     instruction_reverse(instruction, &reversed);
-    return variant_of(span_of(opcode), &reversed);
+    return variant_by_rules(rules, &reversed);
 }
 
 static void choose_variant(Resolver *resolver, const IndexRow *row, Resolution *resolution) {
     const char *opcode = row->spelling.opcode;
-    const char *variant = variant_in_any_syntax(opcode, &resolution->instruction);
+    const char *variant = variant_in_any_syntax(row->variants.rules, &resolution->instruction);
     const VectorType *type = resolver->type;
     for (const KnownForm *form = row->variants.items;
          form && form < row->variants.items + row->variants.count; form++) {

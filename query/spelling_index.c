@@ -134,7 +134,7 @@ static bool read_variants(SpellingIndex *index, const char *opcode, Variants *va
     KnownForm *kept = ok && found.count ? ARENA_NEW(&index->arena, KnownForm, found.count) : NULL;
     if (kept)
         memcpy(kept, found.items, found.count * sizeof *kept);
-    *variants = (Variants){kept, found.count};
+    *variants = (Variants){kept, found.count, variant_rules_of(index->isa, span_of(opcode))};
     ARRAY_RELEASE(&found);
     return ok && arena_check(&index->arena, error) &&
            ((ARRAY_PUSH(&index->variants, *variants) &&
@@ -169,12 +169,14 @@ bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *inst
     return ok;
 }
 
-bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms, Error *error) {
+bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms,
+                               Error *error) {
     Shape shape;
     Spellings found = {0};
     Map seen = {0};
     shape_of(instruction, &shape);
-    bool ok = store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &index->arena, &found, error);
+    bool ok =
+        store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &index->arena, &found, error);
     for (size_t i = 0; ok && i < found.count; i++) {
         const char *opcode = found.items[i].opcode;
         if (opcode && !map_find(&seen, span_of(opcode), NULL))

@@ -4,11 +4,13 @@
 
 #include "base/map.h"
 #include "isa/shape.h"
+#include "isa/variant.h"
 #include "store/spellings.h"
 
 typedef struct {
     const KnownForm *items;
     size_t count;
+    VariantRules rules;
 } Variants;
 
 typedef struct {
@@ -50,7 +52,8 @@ bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *inst
                                    Error *error);
 
 /* Appends the forms of every opcode that the line's mnemonic can stand for. */
-bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms, Error *error);
+bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms,
+                               Error *error);
 
 void spelling_index_release(SpellingIndex *index);
 

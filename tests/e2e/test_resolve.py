@@ -89,6 +89,7 @@ LINES = {
         leaq (,%rcx,4), %rdx                | LEA64r
         cqto                                | CQO
         push 1                              | PUSH64i8
+        loop 0xb74                          | LOOP
         cqo                                 | CQO
         REP MOVSB                           | MOVSB rep
         rep movsb                           | MOVSB rep
