@@ -44,7 +44,7 @@ static bool is_direct(const Subject *subject, const Slot *from, const Slot *to) 
         return !keeps_value;
     return !keeps_value && from->use == USE_DATA && to->use == USE_DATA && !from->is_consumed &&
            (from->bank == BANK_GENERAL ? slot_is_movable(from) && slot_is_movable(to)
-                                       : (from->choices & to->choices) != 0);
+                                       : slot_is_movable(from) || slot_is_movable(to));
 }
 
 /* Cuts every other chain through the instruction. Two registers that change places need no reset: the chain
@@ -122,7 +122,9 @@ static void take_registers(ChainWriter *chain, bool direct) {
         Slot slot = subject->slots[i];
         if (direct && from != to && (i == chain->from || i == chain->to)) {
             slot = from->width < to->width ? *to : *from;
-            slot.choices = from->choices & to->choices;
+            slot.choices = !slot_is_movable(from) ? from->choices
+                           : !slot_is_movable(to) ? to->choices
+                                                  : from->choices & to->choices;
             slot.value = from->value;
             chain->writer.is_spoilt |= slot.choices == 0;
             if (chain->writer.is_spoilt)

@@ -1,10 +1,17 @@
 #include "measure/sweep/gauge.h"
 
+#include "base/text.h"
 #include "measure/host.h"
 
 #include <math.h>
 
-#define NOPS_PER_REPEAT 96
+/* More than a loop buffer holds. One-byte nops would not fit Intel's uop cache. */
+#define NOPS_PER_REPEAT 239
+#ifdef __x86_64__
+#define NOP ".byte 0x0f, 0x1f, 0x40, 0"
+#else
+#define NOP "nop"
+#endif
 
 enum { CLOCK_STEPS_PER_PROBE = 200, FIXED_COST_TRIES = 3, STEADY_STREAK = 32 };
 
@@ -65,10 +72,34 @@ bool quiet_between(const Quiet *quiet, Reading before, Reading after) {
            is_near(before.cycle, after.cycle, SAME_CLOCK);
 }
 
+QuietVerdict quiet_judge(const Quiet *quiet, const char *core) {
+    /* Instructions renamed in a cycle, by the vendors' optimisation manuals, for cores with two threads.
+     * Later Zens are at least as wide as Zen 3, but may be faster still at nops. */
+    static const struct {
+        const char *cores;
+        double width;
+        bool is_exact;
+    } widths[] = {
+        {"sandybridge ivybridge haswell broadwell skylake* cascadelake cooperlake", 4, true},
+        {"znver[12] icelake* tigerlake rocketlake", 5, true},
+        {"znver3 alderlake raptorlake meteorlake sapphirerapids emeraldrapids graniterapids*", 6, true},
+        {"znver[456]", 6, false}};
+    if (!(quiet->level > 0))
+        return QUIET_NOT_YET;
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        if (text_matches_any(span_of(widths[i].cores), span_of(core))) {
+            const double share = 1 / quiet->level / widths[i].width;
+            return share < 0.85                         ? QUIET_NOT_YET
+                   : share > 0.96 && widths[i].is_exact ? QUIET_SURELY
+                                                        : QUIET_PERHAPS;
+        }
+    return QUIET_PERHAPS;
+}
+
 static void run_nops(void *context, size_t repeats) {
     (void)context;
     for (size_t i = 0; i < repeats; i++)
-        __asm__ volatile(ASM_REPEAT(NOPS_PER_REPEAT, "nop"));
+        __asm__ volatile(ASM_REPEAT(NOPS_PER_REPEAT, NOP));
 }
 
 Gauge gauge_open(void) {

@@ -37,6 +37,15 @@ void quiet_learn(Quiet *quiet, Reading reading);
 /* Whether a timing between these two readings can be trusted. */
 bool quiet_between(const Quiet *quiet, Reading before, Reading after);
 
+typedef enum {
+    QUIET_NOT_YET, /* there is no level, or the core is known to be wider */
+    QUIET_PERHAPS,
+    QUIET_SURELY, /* nops have filled the core's known width */
+} QuietVerdict;
+
+/* Whether the level is that of an unshared core. `core` is LLVM's name. */
+QuietVerdict quiet_judge(const Quiet *quiet, const char *core);
+
 typedef struct {
     CycleCounter counter;
     Meter chain, nops;

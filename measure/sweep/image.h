@@ -28,6 +28,7 @@ typedef struct {
     Span code;        /* borrowed; empty when the loop could not be made */
     size_t loop_end;  /* the offset of the count and the branch that close the loop */
     size_t instances; /* how often one iteration does what is measured */
+    bool is_throughput;
     State start;
 } Image;
 

@@ -160,7 +160,8 @@ static bool add_code(const LoopSet *set, const Loop *loop, Steps steps, Buffer *
 
 static Image link_loop(LoopSet *set, const Loop *loop, Buffer *code) {
     const size_t repeats = loop->block.count < BODY_LINES ? BODY_LINES / loop->block.count : 1;
-    Image image = {.instances = repeats * loop->instances, .start = loop->start};
+    Image image = {
+        .instances = repeats * loop->instances, .is_throughput = loop->is_throughput, .start = loop->start};
     bool is_whole = add_code(set, loop, loop->enter, code);
     const size_t top = code->size;
     for (size_t i = 0; i < repeats; i++)

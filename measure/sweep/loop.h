@@ -28,6 +28,7 @@ typedef struct {
     Steps count_down;
     Steps leave;
     size_t instances; /* in one block */
+    bool is_throughput;
     State start;
 } Loop;
 

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/process.h"
+#include "measure/sweep/settle.h"
 
 #include <errno.h>
 #include <math.h>
@@ -13,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { AGREEING_VISITS = 3, MIN_VISITS = 4, SAMPLES_PER_VISIT = 3, HANG_SECONDS = 2 };
+enum { AGREEING_VISITS = 3, MIN_VISITS = 4, STRAY_VISITS = 1, SAMPLES_PER_VISIT = 3, HANG_SECONDS = 2 };
 enum { SIGNAL_STACK_SIZE = 256 * 1024 };
 
 static const double AGREEMENT = 0.02, AGREEMENT_CYCLES = 0.015;
@@ -36,7 +37,7 @@ static bool visits_agree(const double *visits, size_t count, Figure *figure) {
 }
 
 /* Most loops give the same figure every time. Some have slower states that last a while, so they get all
- * their visits, and the lowest that agree give the figure. */
+ * their visits, and the lowest give the figure if they agree. */
 bool tally_figure(const Tally *tally, Figure *figure) {
     const size_t count = tally->visit_count;
     if (count >= MIN_VISITS && visits_agree(tally->visits, count > MIN_VISITS ? count - 1 : count, figure))
@@ -44,7 +45,7 @@ bool tally_figure(const Tally *tally, Figure *figure) {
     Tally copy = *tally;
     *figure = figure_of(copy.visits, count);
     Figure lowest;
-    for (size_t i = 0; count == MAX_VISITS && 2 * i < count; i++)
+    for (size_t i = 0; count == MAX_VISITS && i <= STRAY_VISITS; i++)
         if (visits_agree(tally->visits + i, AGREEING_VISITS, &lowest)) {
             figure->value = lowest.value;
             return true;
@@ -71,6 +72,7 @@ typedef struct {
     const Image *images;
     Gauge gauge;
     Sandbox sandbox;
+    Settler settle;
 } Child;
 
 static sigjmp_buf after_fault;
@@ -106,23 +108,27 @@ static Reading read_gauge(Child *child) {
     return reading;
 }
 
+/* Where the core's width is known, a quiet moment can be told from a steadily shared one, and is worth a
+ * wait. */
+static bool has_seen_enough(const Runner *runner, double seconds) {
+    const QuietVerdict verdict = quiet_judge(&runner->quiet, runner->core->name);
+    return verdict == QUIET_SURELY ||
+           seconds > (verdict == QUIET_PERHAPS ? LOOK_ROUND_SECONDS : 2 * PATIENCE_SECONDS);
+}
+
 static void look_round(Child *child) {
     Runner *const runner = &child->board->runner;
-    const double start = clock_seconds();
-    for (double now = start;
-         now < start + (runner->quiet.level > 0 ? LOOK_ROUND_SECONDS : PATIENCE_SECONDS);) {
+    for (const double start = clock_seconds(); !has_seen_enough(runner, clock_seconds() - start);) {
         take_cpu(runner, runner->turn + 1);
-        for (const double end = now + VISIT_SECONDS; now < end;) {
+        for (const double end = clock_seconds() + VISIT_SECONDS; clock_seconds() < end;)
             read_gauge(child);
-            now = clock_seconds();
-        }
     }
     runner->has_looked_round = true;
 }
 
 /* Cycles for one iteration of the loaded loop, or NAN if no moment was quiet. The loop goes on running while
  * this waits, so that wide vector units stay awake and the clock stays where the loop puts it. */
-static double sample(Child *child) {
+static double sample(Child *child, bool is_throughput) {
     const CycleCounter *const counter = &child->gauge.counter;
     Meter meter = meter_start(counter, (Probe){sandbox_run, &child->sandbox});
     double samples[SAMPLES_PER_VISIT];
@@ -132,6 +138,8 @@ static double sample(Child *child) {
     for (size_t turn = 0; count < SAMPLES_PER_VISIT; turn++) {
         if (turn > 2 * (size_t)SAMPLES_PER_VISIT && clock_seconds() > end)
             return NAN;
+        if (is_throughput && child->settle)
+            child->settle();
         meter.fixed = harness_count(counter, meter.probe, 1);
         const double counted = meter_read(counter, &meter);
         const Reading after = read_gauge(child);
@@ -152,7 +160,7 @@ static bool visit(Child *child, size_t index) {
         return true;
     }
     alarm(HANG_SECONDS);
-    const double cycles = sample(child);
+    const double cycles = sample(child, child->images[index].is_throughput);
     if (!isnan(cycles))
         tally_add_visit(tally, cycles / (double)child->images[index].instances);
     return !isnan(cycles);
@@ -192,6 +200,7 @@ static int child_main(void *context, int output) {
     if (!catch_faults() || !sandbox_open(&child->sandbox))
         return errno;
     child->gauge = gauge_open();
+    child->settle = settler_for(runner->core);
     if (!runner->has_looked_round)
         look_round(child);
     const int failure = visit_all(child);

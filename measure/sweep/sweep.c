@@ -51,7 +51,10 @@ static bool add_rows(Sweeper *sweeper, const Experiment *experiments, size_t cou
             return FAIL_MEMORY(error);
         if (refusal)
             continue;
-        const Verdict verdict = verdict_of(&experiments[i], tallies, arena);
+        Verdict verdict = verdict_of(&experiments[i], tallies, arena);
+        if (quiet_judge(&sweeper->runner.quiet, sweeper->runner.core->name) == QUIET_NOT_YET)
+            verdict.note = arena_format(arena, "%s%sanother thread may have shared the core throughout",
+                                        verdict.note ? verdict.note : "", verdict.note ? "; " : "");
         if (!arena_check(arena, error))
             return false;
         if (verdict.cost.status != STATUS_NOISY || sweeper->attempt == ATTEMPTS)
@@ -110,6 +113,9 @@ bool sweep_run(const Sweep *sweep, const CoreKind *core, Run *run, Error *error)
     if (sweeper.runner.quiet.level > 0)
         run_add_detail(run, arena_format(&run->result.arena, "%s.nops_per_cycle", core->name), "%.1f",
                        1 / sweeper.runner.quiet.level);
+    if (sweeper.runner.has_looked_round && quiet_judge(&sweeper.runner.quiet, core->name) == QUIET_NOT_YET)
+        progress_notice(sweep->progress, "the core never ran at its full width, so throughputs may be too "
+                                         "slow; measure again when the machine is idle");
     ARRAY_RELEASE(&sweeper.queue);
     return ok;
 }

@@ -47,6 +47,7 @@ static size_t plan_loop(LoopSet *set, const Subject *subject, size_t instances_p
     Resets resets = {0};
     Numbering turns[MAX_TURNS + 1] = {0};
     writer_start(&writer, set, subject);
+    writer.loop.is_throughput = true;
     for (size_t i = 0; i < subject->slot_count; i++) {
         const Slot *const slot = &subject->slots[i];
         if (!takes_turns(subject, slot))

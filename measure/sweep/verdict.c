@@ -169,16 +169,18 @@ static bool is_exact(Interval interval) {
     return interval.least >= interval.most;
 }
 
-/* The longest path, if that is known. A write mask is hardly ever on a chain and its path always has a range,
- * so it counts only if it is surely the longest. */
+/* The longest path, if that is known. A range from a write mask or at the flags is mostly the helper's, so it
+ * counts only if it is surely the longest. */
 static double longest(const Path *paths, size_t count) {
     double known = NAN, possible = 0;
     for (const Path *path = paths; path < paths + count; path++) {
+        const Slot *const from = path->chain->from, *const to = path->chain->to;
+        const bool is_minor = from->use == USE_MASK || from->bank == BANK_FLAGS ||
+                              (to->bank == BANK_FLAGS && from->use == USE_DATA);
         if (is_exact(path->cycles))
             known = fmax(known, path->cycles.most);
         else
-            possible =
-                fmax(possible, path->chain->from->use == USE_MASK ? path->cycles.least : path->cycles.most);
+            possible = fmax(possible, is_minor ? path->cycles.least : path->cycles.most);
     }
     return possible < known + NOISE_CYCLES ? known : (double)NAN;
 }

@@ -114,11 +114,13 @@ static void describe_mask(Subject *subject) {
                           : "every lane enabled";
 }
 
-/* A write to 8 or 16 bits keeps the rest, and on most cores waits for it. The chain shows whether it does. */
+/* A write to 8 or 16 bits keeps the rest, and on most cores waits for it; the chain shows whether it does.
+ * LLVM also leaves out that cmpxchg reads its destination. */
 static void describe_partial_writes(Subject *subject) {
     for (size_t i = 0; i < subject->line.register_count; i++) {
         const Register *const reg = &subject->line.registers[i];
-        if (reg->file != REGISTER_GENERAL || reg->bits >= 32 || subject->slot_of[i] == NO_SLOT)
+        if (reg->file != REGISTER_GENERAL || (reg->bits >= 32 && !subject_is(subject, "cmpxchg*")) ||
+            subject->slot_of[i] == NO_SLOT)
             continue;
         Slot *const slot = &subject->slots[subject->slot_of[i]];
         if (slot->access == ACCESS_WRITE) {
@@ -179,6 +181,7 @@ static const char *flag_reader(const Subject *subject) {
     return subject_is(subject, "adcx* bt* r[co][lr]* mul* imul* clc cmc stc") ? "setb %dl" : "sete %dl";
 }
 
+/* Flags are set with cmp, since test takes two cycles on Golden Cove. */
 static const char *helper(const Subject *subject, Helper wanted, const Slot *slot) {
     static const char *const vector[HELPER_WRAP + 1][FLAVOUR_COUNT] = {
         [HELPER_TO_GENERAL] = {"movq %xmm1, %rdx", "vmovq %xmm1, %rdx", "vmovq %xmm1, %rdx",
@@ -198,7 +201,7 @@ static const char *helper(const Subject *subject, Helper wanted, const Slot *slo
                        [HELPER_XOR] = "kxorq %k1, %k2, %k2"},
         [BANK_MMX] = {"movq %mm1, %rdx", "movq %rcx, %mm2", "movq %mm1, %mm2",
                       [HELPER_XOR] = "pxor %mm1, %mm2"},
-        [BANK_FLAGS] = {NULL, "testq %rcx, %rcx", "xorl %edx, %edx"},
+        [BANK_FLAGS] = {NULL, "cmpq %rcx, %r15", "xorl %edx, %edx"},
         [BANK_MEMORY] = {"movzbl (%rcx), %edx"}};
     if (slot->bank == BANK_FLAGS && wanted == HELPER_TO_GENERAL)
         return flag_reader(subject);

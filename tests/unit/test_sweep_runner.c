@@ -55,9 +55,12 @@ TEST(only_timings_between_quiet_readings_count) {
     feed(&quiet, 0.02, 3);
     assert_true(quiet_between(&quiet, shared, shared));
     assert_int_equal(quiet.epoch, 0);
+    assert_int_equal(quiet_judge(&quiet, "znver3"), QUIET_NOT_YET);
+    assert_int_equal(quiet_judge(&quiet, "cortex-a76"), QUIET_PERHAPS);
     feed(&quiet, alone.nop, 100);
     feed(&quiet, shared.nop, 1000);
     assert_int_equal(quiet.epoch, 1);
+    assert_int_equal(quiet_judge(&quiet, "znver3"), QUIET_SURELY);
     assert_true(quiet_between(&quiet, alone, alone));
     assert_false(quiet_between(&quiet, shared, shared));
     assert_false(quiet_between(&quiet, alone, shared));
