@@ -13,6 +13,7 @@ typedef struct {
     const Catalogue *catalogue;
     PriceList *list;
     Price **order; /* by variant, then opcode */
+    bool skipped_vector_line;
     Buffer ports;
 } Pricing;
 
@@ -22,6 +23,14 @@ enum { FULL_TABLES_FROM_MAJOR = 21 };
 static bool is_notorious(const Price *price) {
     const Span opcode = span_of(price->form->form.opcode);
     return opcode.data[0] == 'P' && text_matches_any(span_of("POP[FG]S?? PUSH[FG]S??"), opcode);
+}
+
+static bool is_ordinary(const Price *price) {
+    return !is_notorious(price);
+}
+
+static bool is_priced_vector(const Price *price) {
+    return price->form->setup && price->cost.status == STATUS_OK;
 }
 
 static int compare_by_variant(const void *left, const void *right) {
@@ -97,6 +106,7 @@ static bool read_region(Pricing *pricing, Range range, Span *output) {
         const bool is_forced = !region.has_bypass_and_opcode && rows_left == range.end - i;
         if (!rows_left || !(is_forced || mca_row_is(&region, &row, &price->form->form))) {
             price->cost = cost_of_gap(STATUS_UNMODELED, "the model has no data for it");
+            pricing->skipped_vector_line = pricing->skipped_vector_line || price->form->setup;
             continue;
         }
         price->cost = cost_of_row(pricing, &region, &row);
@@ -131,9 +141,9 @@ static const char *cpu_for(const Catalogue *catalogue, const Core *core) {
     return catalogue->target.isa == ISA_X86_64 && core->owner ? core->owner : core->name;
 }
 
-static bool run_some(Pricing *pricing, Batch batch, bool wants_notorious, Error *error) {
+static bool run_some(Pricing *pricing, Batch batch, bool (*is_wanted)(const Price *), Error *error) {
     ARRAY_EACH (Price, price, &pricing->list->prices) {
-        if (is_notorious(price) == wants_notorious)
+        if (is_wanted(price))
             pricing->order[batch.count++] = price;
     }
     qsort((void *)pricing->order, batch.count, sizeof(Price *), compare_by_variant);
@@ -159,10 +169,13 @@ static bool ask_mca(void *context, Error *error) {
     pricing->order = ARENA_NEW(&list->arena, Price *, list->prices.count + 1);
     if (!arena_check(&list->arena, error))
         return false;
-    if (!run_some(pricing, batch, false, error))
+    if (!run_some(pricing, batch, is_ordinary, error))
+        return false;
+    /* After a skipped line, llvm-mca shows the worst-case vector type's figures for some of the others. */
+    if (pricing->skipped_vector_line && !run_some(pricing, batch, is_priced_vector, error))
         return false;
     batch.chunk_size = 1;
-    if (!run_some(pricing, batch, true, error))
+    if (!run_some(pricing, batch, is_notorious, error))
         return false;
     replace_dummy_costs(list);
     return true;

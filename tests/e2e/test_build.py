@@ -44,6 +44,12 @@ def test_every_row_is_what_the_tools_say_of_its_own_line(built, core):
     assert checked > 2000 and wrong == []
 
 
+def test_a_skipped_vector_line_does_not_spoil_the_others(perfdb, warm_cache):
+    perfdb("build", "--core", "sifive-x390", "--llvm", LLVM, "--cache", warm_cache)
+    assert perfdb.sql("SELECT 1 FROM timings WHERE status = 'unmodeled' AND variant = 'e32,m1'")
+    assert truth.check_core(perfdb.database, "sifive-x390", "riscv64")[1] == []
+
+
 def test_the_check_of_truth_sees_a_wrong_figure(built_copy):
     subprocess.run(["sqlite3", built_copy.database, "UPDATE costs SET latency = 3 WHERE latency = 2"], check=True)
     assert any("FADDv4f32" in fault for fault in truth.check_core(built_copy.database, "neoverse-n1", "aarch64")[1])
