@@ -150,7 +150,8 @@ def test_a_table_names_the_forms_that_the_core_lacks_in_brief(built):
     table, legend = built("query", "fmla", *N1).stdout.split("\n\n")
     for row in built.json("query", "fmla", *N1):
         if row["status"] == "unsupported":
-            assert row["opcode"] in line_with(legend, row["reason"] + ":") and row["opcode"] + " " not in table
+            assert row["opcode"] in line_with(legend, row["reason"] + ":")
+            assert row["opcode"] + " " not in table
         else:
             assert row["opcode"] + " " in table
     assert "FMLA_ZPmZZ_S" in legend
