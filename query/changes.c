@@ -11,6 +11,11 @@ typedef struct {
 } FormPair;
 
 typedef struct {
+    const char *name;
+    size_t count;
+} Count;
+
+typedef struct {
     const ChangesPlan *plan;
     Report *report;
     Buffer cell;
@@ -20,7 +25,10 @@ typedef struct {
     ARRAY(FormPair) pairs;
     TimingList old_rows;
     TimingList new_rows;
-    size_t in_section;
+    ARRAY(Count) counts; /* of the table's section, by field or kind of change */
+    size_t listed;
+    size_t unlisted;
+    bool has_unlisted;
     size_t total;
 } Changes;
 
@@ -67,25 +75,50 @@ static Value text_value(ValueKind kind, const char *text) {
 
 static void add_value(Changes *changes, const Value *value) {
     Report *const report = changes->report;
-    if (value->kind == VALUE_NUMBER) {
+    if (value->kind == VALUE_NUMBER && (!isnan(value->number) || !report_is_table(report))) {
         report_number(report, value->number);
-    } else if (value->kind == VALUE_PORTS && report_is_table(report)) {
+    } else if (value->kind == VALUE_PORTS && value->text && report_is_table(report)) {
         buffer_truncate(&changes->cell, 0);
         describe_ports(&changes->cell, value->text);
         report_text(report, buffer_text(&changes->cell));
+    } else if (value->kind != VALUE_NONE && !value->text && report_is_table(report)) {
+        report_text(report, "-");
     } else {
         (value->kind >= VALUE_PORTS ? report_json : report_text)(report, value->text);
     }
 }
 
+static bool count_change(Changes *changes, const char *name) {
+    changes->total++;
+    ARRAY_EACH (Count, count, &changes->counts) {
+        if (strcmp(count->name, name) == 0) {
+            count->count++;
+            return true;
+        }
+    }
+    return ARRAY_PUSH(&changes->counts, (Count){name, 1});
+}
+
 static bool add_change(Changes *changes, const Change *change, Error *error) {
     Report *const report = changes->report;
-    changes->total++;
-    if (++changes->in_section > changes->plan->table_limit && report_is_table(report))
+    const size_t limit = report_is_table(report) ? changes->plan->table_limit : SIZE_MAX;
+    if (!count_change(changes, change->field ? change->field : change->change))
+        return FAIL_MEMORY(error);
+    /* Paths are too long for a brief table. */
+    if (changes->listed == limit || (limit != SIZE_MAX && change->old.kind == VALUE_PATHS)) {
+        changes->unlisted++;
         return true;
+    }
+    changes->listed++;
     const Form *const form = change->form;
-    const char *const texts[] = {change->change, change->subject, change->isa, change->core,
-                                 form ? form->opcode : NULL, form ? form->variant : NULL, change->source, change->field};
+    const char *const texts[] = {change->change,
+                                 change->subject,
+                                 change->isa,
+                                 change->core,
+                                 form ? form->opcode : NULL,
+                                 form ? form->variant : NULL,
+                                 change->source,
+                                 change->field};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         report_text(report, texts[i]);
     add_value(changes, &change->old);
@@ -94,12 +127,17 @@ static bool add_change(Changes *changes, const Change *change, Error *error) {
 }
 
 static void end_section(Changes *changes, const char *what, const char *name) {
-    if (changes->in_section > changes->plan->table_limit)
-        report_line(changes->report, STYLE_FAINT, "... and %zu more changes to %s%s. --all lists them.",
-                    changes->in_section - changes->plan->table_limit, what, name);
-    if (changes->in_section > 0)
-        report_break(changes->report);
-    changes->in_section = 0;
+    buffer_truncate(&changes->cell, 0);
+    ARRAY_EACH (const Count, count, &changes->counts) {
+        buffer_separate(&changes->cell, ", ");
+        buffer_format(&changes->cell, "%zu %s", count->count, count->name);
+    }
+    if (changes->unlisted > 0)
+        report_line(changes->report, STYLE_STRONG, "%s%s, in all: %s", what, name,
+                    buffer_text(&changes->cell));
+    report_break(changes->report);
+    changes->has_unlisted |= changes->unlisted > 0;
+    changes->listed = changes->unlisted = changes->counts.count = 0;
 }
 
 typedef struct {
@@ -122,13 +160,15 @@ static bool add_fields(Changes *changes, Change change, const Field *fields, siz
     return true;
 }
 
-static bool add_lone_sources(Changes *changes, const Reader *own, const Reader *other, const char *change, Error *error) {
+static bool add_lone_sources(Changes *changes, const Reader *own, const Reader *other, const char *change,
+                             Error *error) {
     ARRAY_EACH (const StoredSource, stored, &own->sources) {
         bool is_shared = stored->is_hidden;
         ARRAY_EACH (const StoredSource, rival, &other->sources)
             is_shared = is_shared || strcmp(rival->source.id, stored->source.id) == 0;
         if (!is_shared &&
-            !add_change(changes, &(Change){.change = change, .subject = "source", .source = stored->source.id}, error))
+            !add_change(changes,
+                        &(Change){.change = change, .subject = "source", .source = stored->source.id}, error))
             return false;
     }
     return true;
@@ -143,7 +183,8 @@ static bool is_chosen(const Changes *changes, const StoredCore *core) {
     return !chosen;
 }
 
-static bool add_lone_cores(Changes *changes, const Reader *own, const Reader *other, const char *change, Error *error) {
+static bool add_lone_cores(Changes *changes, const Reader *own, const Reader *other, const char *change,
+                           Error *error) {
     ARRAY_EACH (const StoredCore, core, &own->cores) {
         if (is_chosen(changes, core) && !reader_find_core(other, core->isa, core->name) &&
             !add_change(changes, &(Change){change, "core", isa_name(core->isa), .core = core->name}, error))
@@ -160,31 +201,40 @@ static bool pair_forms(Changes *changes, Isa isa, Error *error) {
     bool paired = forms_find(changes->plan->old, FORMS_BY_ISA, isa_name(isa), &changes->arena, old, error) &&
                   forms_find(changes->plan->new, FORMS_BY_ISA, isa_name(isa), &changes->arena, new, error);
     for (size_t i = 0, j = 0; paired && (i < old->count || j < new->count);) {
-        const int order = i == old->count ? 1 : j == new->count ? -1 : forms_compare(&old->items[i], &new->items[j]);
+        const int order = i == old->count   ? 1
+                          : j == new->count ? -1
+                                            : forms_compare(&old->items[i], &new->items[j]);
         const FormPair pair = {order <= 0 ? &old->items[i++] : NULL, order >= 0 ? &new->items[j++] : NULL};
         if (pair.old && pair.new)
             paired = ARRAY_PUSH(&changes->pairs, pair) || FAIL_MEMORY(error);
         else
-            paired = add_change(changes, &(Change){pair.old ? "removed" : "added", "form", isa_name(isa),
-                                                   .form = pair.old ? &pair.old->form : &pair.new->form}, error);
+            paired = add_change(changes,
+                                &(Change){pair.old ? "removed" : "added", "form", isa_name(isa),
+                                          .form = pair.old ? &pair.old->form : &pair.new->form},
+                                error);
     }
     end_section(changes, "the forms of ", isa_name(isa));
     return paired;
 }
 
-static bool compare_costs(Changes *changes, const Change *change, const Cost *old, const Cost *new, Error *error) {
+static bool compare_costs(Changes *changes, const Change *change, const Cost *old, const Cost *new,
+                          Error *error) {
     const Field fields[] = {
-        {"status", text_value(VALUE_TEXT, status_name(old->status)), text_value(VALUE_TEXT, status_name(new->status))},
+        {"status", text_value(VALUE_TEXT, status_name(old->status)),
+         text_value(VALUE_TEXT, status_name(new->status))},
         {"latency", number_value(old->latency), number_value(new->latency)},
         {"rthroughput", number_value(old->rthroughput), number_value(new->rthroughput)},
         {"uops", number_value(old->uops), number_value(new->uops)},
         {"ports", text_value(VALUE_PORTS, old->ports), text_value(VALUE_PORTS, new->ports)},
         {"bypass_latency", number_value(old->bypass_latency), number_value(new->bypass_latency)},
-        {"memory", text_value(VALUE_TEXT, memory_name(old->memory)), text_value(VALUE_TEXT, memory_name(new->memory))},
-        {"latency_paths", text_value(VALUE_PATHS, old->latency_paths), text_value(VALUE_PATHS, new->latency_paths)},
+        {"memory", text_value(VALUE_TEXT, memory_name(old->memory)),
+         text_value(VALUE_TEXT, memory_name(new->memory))},
+        {"latency_paths", text_value(VALUE_PATHS, old->latency_paths),
+         text_value(VALUE_PATHS, new->latency_paths)},
     };
     /* What follows from another change is left unsaid. */
-    const size_t count = old->status != new->status ? 3 : COUNT_OF(fields) - !figures_equal(old->latency, new->latency);
+    const size_t count =
+        old->status != new->status ? 3 : COUNT_OF(fields) - !figures_equal(old->latency, new->latency);
     return add_fields(changes, *change, fields, count, error);
 }
 
@@ -198,7 +248,8 @@ static const Timing *first_named(const TimingList *rows, const char *name) {
 }
 
 static Change change_of(const Timing *row, const char *change) {
-    return (Change){change, "row", isa_name(row->form.isa), row->core->name, &row->form, .source = row->source->name};
+    return (Change){change,          "row",      isa_name(row->form.isa),
+                    row->core->name, &row->form, .source = row->source->name};
 }
 
 static bool compare_rows(Changes *changes, Error *error) {
@@ -219,7 +270,8 @@ static bool compare_rows(Changes *changes, Error *error) {
     return compared;
 }
 
-static bool compare_models(Changes *changes, const StoredCore *old_core, const StoredCore *new_core, Error *error) {
+static bool compare_models(Changes *changes, const StoredCore *old_core, const StoredCore *new_core,
+                           Error *error) {
     static const char *const borrowing[] = {[BORROWED_NO] = "no", [BORROWED_YES] = "yes"};
     CoreModel old;
     CoreModel new;
@@ -228,7 +280,8 @@ static bool compare_models(Changes *changes, const StoredCore *old_core, const S
         return false;
     const Field fields[] = {
         {"model", text_value(VALUE_TEXT, old.written_for), text_value(VALUE_TEXT, new.written_for)},
-        {"borrowed", text_value(VALUE_TEXT, borrowing[old.borrowed]), text_value(VALUE_TEXT, borrowing[new.borrowed])},
+        {"borrowed", text_value(VALUE_TEXT, borrowing[old.borrowed]),
+         text_value(VALUE_TEXT, borrowing[new.borrowed])},
         {"dispatch_width", number_value(old.dispatch_width), number_value(new.dispatch_width)},
     };
     const Change change = {.subject = "core", .isa = isa_name(old_core->isa), .core = old_core->name};
@@ -269,17 +322,20 @@ static bool add_changes(Changes *changes, Error *error) {
     if (added && changes->total == 0)
         report_line(changes->report, STYLE_PLAIN, "Nothing changed.");
     else if (added)
-        report_line(changes->report, STYLE_STRONG, "Changes: %zu.", changes->total);
+        report_line(changes->report, STYLE_STRONG, "Changes: %zu.%s", changes->total,
+                    changes->has_unlisted ? " --all or --core NAME lists each." : "");
     return added;
 }
 
 bool changes_print(const ChangesPlan *plan, FILE *stream, ReportFormat format, Error *error) {
-    Changes changes = {.plan = plan, .report = report_begin(stream, format, columns, COUNT_OF(columns), error)};
+    Changes changes = {.plan = plan,
+                       .report = report_begin(stream, format, columns, COUNT_OF(columns), error)};
     const bool printed = report_finish(changes.report, changes.report && add_changes(&changes, error), error);
     buffer_release(&changes.cell);
     arena_release(&changes.arena);
     ARRAY_RELEASE(&changes.old_forms);
     ARRAY_RELEASE(&changes.new_forms);
+    ARRAY_RELEASE(&changes.counts);
     ARRAY_RELEASE(&changes.pairs);
     ARRAY_RELEASE(&changes.old_rows);
     ARRAY_RELEASE(&changes.new_rows);

@@ -23,6 +23,7 @@ bool store_fail(const Store *store, int code, Error *error) {
     case SQLITE_NOTADB:
         return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Name another file with --db",
                     store->path);
+    case SQLITE_AUTH:
     case SQLITE_CORRUPT:
     case SQLITE_ERROR:
     case SQLITE_MISMATCH:
@@ -50,6 +51,13 @@ static Store *store_new(const char *path, Error *error) {
     return NULL;
 }
 
+/* A view of a foreign file could recurse for ever. None of ours recurses. */
+static int refuse_recursion(void *context, int action, const char *first, const char *second,
+                            const char *schema, const char *view) {
+    (void)context, (void)first, (void)second, (void)schema, (void)view;
+    return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
+}
+
 static bool connect_to(Store *store, const char *path, int flags, const char *vfs, Error *error) {
     /* SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
     const char *const plain = arena_format(&store->arena, "%s%s", path[0] == '/' ? "" : "./", path);
@@ -59,6 +67,7 @@ static bool connect_to(Store *store, const char *path, int flags, const char *vf
     if (code != SQLITE_OK)
         return store_fail(store, code, error);
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
+    sqlite3_set_authorizer(store->database, refuse_recursion, NULL);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     return true;

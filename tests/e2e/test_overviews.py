@@ -135,6 +135,14 @@ def test_diff_finds_each_kind_of_change(built, built_copy):
     assert "Changes: 7." in built("diff", built.database, built_copy.database, *cores).stdout
 
 
+def test_a_brief_diff_counts_what_it_leaves_out(built, built_copy):
+    write(built_copy, "DELETE FROM cores WHERE name <> 'neoverse-n1'; UPDATE costs SET uops = uops + 1")
+    [row] = built.sql(
+        "SELECT count(uops) AS n FROM timings WHERE core = 'neoverse-n1' AND source = 'llvm-mca'")
+    text = built("diff", built.database, built_copy.database).stdout
+    assert f"neoverse-n1, in all: {row['n']} uops" in text and text.count(" uops ") == 10
+
+
 def test_diff_refuses(built, tmp_path):
     assert "OLD.db NEW.db" in built("diff", built.database, status=2).stderr
     assert "absent.db. diff takes" in built("diff", built.database, tmp_path / "absent.db", status=3).stderr

@@ -95,7 +95,9 @@ def test_files_that_are_no_database(perfdb, built_copy, arguments):
 
 @pytest.mark.parametrize("damage", [
     "UPDATE costs SET status = 'fine'", "UPDATE costs SET memory = 'much'",
-    "UPDATE cores SET isa = 'vax' || id"])
+    "UPDATE cores SET isa = 'vax' || id",
+    "DROP VIEW forms; CREATE VIEW forms (id, isa, opcode, variant, asm, mnemonic) AS"
+    " WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i, i, i, i, i, i FROM n"])
 def test_odd_values_are_an_error(built_copy, damage):
     write(built_copy, damage)
     assert "damaged" in built_copy("query", "FADDv4f32", status=2).stderr
