@@ -56,8 +56,8 @@ class Page:
         return self.run(TYPE, term)
 
     def texts(self, selector: str) -> list[str]:
-        return list(self.driver.execute_async_script(
-            "arguments[1]([...document.querySelectorAll(arguments[0])].map(node => node.textContent))", selector))
+        script = "arguments[1]([...document.querySelectorAll(arguments[0])].map(node => node.textContent))"
+        return list(self.driver.execute_async_script(script, selector))
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def chromium() -> Iterator[Page]:
     options = Options()
     options.binary_location = CHROMIUM
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
+        options.arguments.append(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     driver = WebDriver(options=options, service=Service(DRIVER))
     try:

@@ -35,8 +35,8 @@ def sizes(dist: Path) -> list[Target]:
 
 def sample_lines(database: Path) -> list[tuple[str, str]]:
     with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-        lines = connection.execute(
-            "SELECT DISTINCT opcode, asm FROM forms WHERE id IN (SELECT form FROM catalogue) ORDER BY 1").fetchall()
+        lines = list(connection.execute(
+            "SELECT DISTINCT opcode, asm FROM forms WHERE id IN (SELECT form FROM catalogue) ORDER BY 1"))
     return lines[::len(lines) // SAMPLED_LINES]
 
 

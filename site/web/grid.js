@@ -50,8 +50,9 @@ function vectorGrid(catalogue, data, forms, current, route) {
         (manners.get(here.manner) || []).map(type => ({...type, rows: rowsByCore(catalogue, data, type.form[0])}));
     /** @param {Core} core */
     const rowsOf = core => cells.flatMap(cell => cell.rows.get(core) || []).filter(isOk);
-    const cores = catalogue.cores.filter(core => rowsOf(core).length).sort((a, b) => b.measured - a.measured);
-    const core = cores.find(other => other.name === route.grid) || cores[0];
+    const cores = catalogue.cores.filter(core => rowsOf(core).length);
+    const core = cores.find(other => other.name === route.grid) ||
+        [...cores].sort((a, b) => rowsOf(b).length - rowsOf(a).length)[0];
     const used = core ? rowsOf(core) : [], origins = groupBy(used, row => row.source.id);
     /** @param {{rows: Map<Core, Row[]>}} cell */
     const shown = cell =>

@@ -54,7 +54,9 @@ function sourcesView(catalogue, route) {
             html("h2", "", source.id, " ", html("span", `tag ${source.kind}`, source.kind)),
             html("dl", "", field("Name", source.name), field("Version", source.version), field("Credit", source.credit),
                 field("Licence", source.license || "none stated"), field("Citation", source.citation),
-                field("Method", source.method)))),
+                field("Method", source.method),
+                chosen.flatMap(({details}) =>
+                    Object.entries(details || {}).flatMap(([name, value]) => field(name, String(value))))))),
         chosen.length > 0 && html("p", "", link({page: "sources"}, "All sources")),
     ];
 }

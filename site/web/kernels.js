@@ -23,8 +23,16 @@ function labeller(figures) {
         hasKernels || !stage ? kernel : "", stage,
         ...Object.entries(parameters)
             .filter(([name, value]) => (stages.get(stage) || []).some(other => other.parameters[name] !== value))
-            .map(([name, value]) => `${name}=${value}`),
+            .map(([name, value]) => value === true ? name : value === false ? "" : `${name}=${value}`),
     ].filter(Boolean).join(" ");
+}
+
+/** @param {KernelFigure} item */
+function valueText({measure, value}) {
+    if (measure.endsWith("(flag)"))
+        return value ? "yes" : "no";
+    // A cosine differs from 1 only far behind the point.
+    return String(Number(value.toPrecision(Math.abs(value - 1) < 0.001 || value >= 1e4 ? 7 : 4)));
 }
 
 /** @param {string} title @param {KernelFigure[]} figures */
@@ -32,7 +40,7 @@ function barChart(title, figures) {
     const label = labeller(figures), largest = Math.max(...figures.map(item => Math.abs(item.value))) || 1;
     return html("figure", "", html("h3", "", title), html("div", "bars", figures.flatMap(item => [
         html("span", "", label(item)), bar(item.value / largest),
-        html("span", "number", figure(item.value),
+        html("span", "number", valueText(item),
             Boolean(item.spread) && html("span", "faint", ` ±${(100 * Number(item.spread)).toFixed(0)}%`)),
     ])));
 }
@@ -72,14 +80,15 @@ function isSweep(figures) {
 /** @param {KernelFigure[]} figures */
 function runCharts(figures) {
     const measures = [...groupBy(figures, item => item.measure)];
-    const charts = measures.filter(([, group]) => group.length > 1).flatMap(([measure, group]) => {
+    const facts = measures.filter(([measure, group]) => group.length === 1 || measure.endsWith("(flag)"));
+    const charts = measures.filter(entry => !facts.includes(entry)).flatMap(([measure, group]) => {
         const kernels = [...groupBy(group, item => item.kernel)];
         return kernels.every(([, own]) => isSweep(own)) ?
             kernels.map(([kernel, own]) => lineChart(`${kernel}: ${measure}`, own)) : [barChart(measure, group)];
     });
-    const singles = measures.filter(([, group]) => group.length === 1).map(([measure, [item]]) =>
-        html("tr", "", html("td", "", `${item.kernel} ${item.stage}`), html("td", "", measure),
-            html("td", "number", figure(item.value))));
+    const singles = facts.flatMap(([, group]) => group).map(item =>
+        html("tr", "", html("td", "", `${item.kernel} ${item.stage}`), html("td", "", item.measure),
+            html("td", "number", valueText(item))));
     return html("div", "figures", charts,
         singles.length > 0 &&
             html("figure", "", table("", ["Kernel", "Metric", "#Value"], [html("tbody", "", singles)])));

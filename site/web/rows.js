@@ -108,7 +108,7 @@ function remarksOf({cost, asm}) {
     return [
         cost[STATUS] !== "ok" && `${cost[STATUS]}: ${cost[REASON] || "no reason was given"}`,
         differs && `latency by operand: ${paths.map(pathText).join(", ")}`,
-        cost[BYPASS] !== null && `latency ${figure(cost[BYPASS])} where the result is forwarded`,
+        cost[BYPASS] !== null && `bypass latency ${figure(cost[BYPASS])}`,
         typeof spread === "number" && `spread ${figure(100 * spread)}%`,
         cost[MEMORY], cost[NOTE], asm && `written ${asm}`,
     ].filter(Boolean).join(" · ");

@@ -12,6 +12,7 @@ interface Source {
     license: Words;
     credit: Words;
     citation: Words;
+    details: Record<string, unknown> | null;
 }
 
 interface StoredCore {

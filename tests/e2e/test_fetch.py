@@ -84,12 +84,16 @@ def test_own_rows_survive_updates(user, server, releases, tmp_path):
     mine = [instruction(core="my-chip", opcode="MINE", note="a note", rthroughput=1 / 3)]
     user("import", write_run(tmp_path, "mine", mine, [kernel()], credit="me"))
     own = "SELECT core, opcode, asm, latency, rthroughput, spread, note FROM timings WHERE opcode = 'MINE'"
-    before = user.sql(own), user.sql("SELECT * FROM kernels"), user.json("query", "MINE", "--credit")
+
+    def holdings():
+        return user.sql(own), user.sql("SELECT * FROM kernels"), user.json("query", "MINE", "--credit")
+
+    before = holdings()
     assert "kept 1 source" in user("fetch", server.url).stderr
     assert sources(user) == ["run-mine", "run-new"]
     user("fetch", releases[0].as_uri() + "/")
     assert sources(user) == ["run-mine", "run-old"]
-    assert (user.sql(own), user.sql("SELECT * FROM kernels"), user.json("query", "MINE", "--credit")) == before
+    assert all(before) and holdings() == before
 
 
 def test_says_that_built_models_are_replaced(built_copy, releases):

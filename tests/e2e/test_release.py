@@ -35,7 +35,7 @@ def test_the_same_inputs_give_the_same_release(built, run_folder, shared_data, t
                    FETCH_FLAGS=f"--mirror {shared_data.as_uri()}", PREVIOUS=tmp_path / "first" / "perfdb.db")
     sums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items() if name != "SHA256SUMS"}
     assert sorted(sums) == ["NOTICE", "perfdb.db", "perfdb.db.zst"]
-    assert sorted(files["SHA256SUMS"].decode().splitlines()) == sorted(f"{sums[name]}  {name}" for name in sums)
+    assert set(files["SHA256SUMS"].decode().splitlines()) == {f"{sums[name]}  {name}" for name in sums}
     assert fetched["SHA256SUMS"] == files["SHA256SUMS"]
     for credit in b"Hajime Suzuki", b"MIT", b"A lab", b"CC0-1.0", b"LLVM":
         assert credit in files["NOTICE"]
@@ -43,15 +43,16 @@ def test_the_same_inputs_give_the_same_release(built, run_folder, shared_data, t
     assert unpacked.stdout == files["perfdb.db"]
 
     (tmp_path / "first").chmod(0o555)
-    rows = Perfdb(tmp_path, tmp_path / "first" / "perfdb.db").json("query", "FADDv4f32", "--core", "graviton2")
+    user = Perfdb(tmp_path, tmp_path / "first" / "perfdb.db")
+    rows = user.json("query", "FADDv4f32", "--core", "graviton2")
     assert [row["source"] for row in rows] == ["perfdb", "insn-bench", "llvm-mca"]
     assert len(list((tmp_path / "first").iterdir())) == 4
     assert files["perfdb.db"][18:20] == b"\1\1", "not in WAL mode"
 
 
 def test_the_manuals_queries_answer(built):
-    statements = [block.split("```")[0] for block in (ROOT / "docs" / "release.md").read_text().split("```sql")[1:]]
-    answers = [built.sql(statement) for statement in statements]
+    manual = (ROOT / "docs" / "release.md").read_text()
+    answers = [built.sql(block.split("```")[0]) for block in manual.split("```sql")[1:]]
     assert len(answers) >= 3 and all(answers[:3])
 
 
@@ -77,7 +78,8 @@ def test_a_drop_in_coverage_needs_its_explanation(perfdb, tmp_path):
     previous = ["--previous", make_release(tmp_path, "before", rows) / "perfdb.db"]
     perfdb("import", write_run(tmp_path, "after", rows[:1]))
     said = perfdb("release", *previous, status=2).stderr
-    assert "neoverse-n1 by perfdb drops from 3 to 1" in said and "neoverse-v2 by perfdb drops from 1 to 0" in said
+    assert "neoverse-n1 by perfdb drops from 3 to 1" in said
+    assert "neoverse-v2 by perfdb drops from 1 to 0" in said
     table = tmp_path / "explained.txt"
     for row, status in ("| 2 | a faulty run", 0), ("| 1 | too few", 2), ("| 2 |", 2):
         table.write_text(f"\ufeff# a comment\r\nneoverse-* | perfdb {row}\r\n")

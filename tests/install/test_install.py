@@ -89,7 +89,8 @@ def test_the_example_builds_against_it(installed):
 
 
 def test_the_library_exports_its_header_alone(installed):
-    declared = re.findall(r"PERFDB_API [^(;]*\b(perfdb_\w+)\(", (installed.prefix / "include/perfdb.h").read_text())
+    header = (installed.prefix / "include" / "perfdb.h").read_text()
+    declared = re.findall(r"PERFDB_API [^(;]*\b(perfdb_\w+)\(", header)
     exported = installed("nm", "--dynamic", "--defined-only", "--format=just-symbols", installed.library)
     assert declared and sorted(exported.split()) == sorted(declared)
 
@@ -112,7 +113,8 @@ def test_the_man_page_has_every_option(installed):
 # Each shell reads these as keys, and prints the line that Tab has completed.
 COMPLETIONS = {"quer": "query", "query --bes": "query --best", "export --format ht": "export --format html",
                "query --core neoverse-512": "query --core neoverse-512tvb", "fetch rvv": "fetch rvv-bench",
-               "query --core=neoverse-512": "query --core=neoverse-512tvb", "query --db prefi": "query --db prefix"}
+               "query --core=neoverse-512": "query --core=neoverse-512tvb",
+               "query --db prefi": "query --db prefix"}
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
