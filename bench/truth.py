@@ -64,7 +64,7 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
 
 
 def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
-    lines = [line for row in rows for line in (row["asm"], *in_context(row)[1])]
+    lines = [line for row in rows for line in (*in_context(row)[0], row["asm"], *in_context(row)[1])]
     done = run_tool("llvm-mca", rows[0], [FIRST_LINE[rows[0]["isa"]], *lines], "--instruction-tables=full",
                     "--skip-unsupported-instructions=lack-sched")
     priced = {word for line in table(done.stdout, 1)[1:] for word in line.split()}

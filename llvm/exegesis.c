@@ -9,8 +9,10 @@
 static const char *const MODES[] = {"--mode=inverse_throughput", "--mode=latency"};
 static const char *const PLAIN_OPCODES[ISA_COUNT] = {"ADDXri", "ADD", "ADD32rr"};
 
-static ToolCall make_call(const Target *target, const char *mode, const char *phase, Arena *arena) {
-    ToolCall call = target_call(target, TOOL_EXEGESIS, arena);
+static ToolCall make_call(const Llvm *llvm, const Target *target, const char *mode, const char *phase, Arena *arena) {
+    enum { FEATURES_FROM_MAJOR = 20 };
+    const Target known = {target->isa, target->cpu, llvm->major >= FEATURES_FROM_MAJOR ? target->features : NULL, NULL};
+    ToolCall call = target_call(&known, TOOL_EXEGESIS, arena);
     call.arguments[TARGET_ARGUMENT_COUNT] = mode;
     call.arguments[TARGET_ARGUMENT_COUNT + 1] = phase;
     call.arguments[TARGET_ARGUMENT_COUNT + 2] = "--benchmarks-file=-";
@@ -108,7 +110,7 @@ static bool read_run(const ProcessResult *run, Arena *arena, OpcodeList *list) {
 
 static bool list_in_mode(const Llvm *llvm, const Target *target, const char *mode, Arena *arena,
                          OpcodeList *list, Error *error) {
-    ToolCall call = make_call(target, mode, "--benchmark-phase=prepare-snippet", arena);
+    ToolCall call = make_call(llvm, target, mode, "--benchmark-phase=prepare-snippet", arena);
     call.arguments[TARGET_ARGUMENT_COUNT + 3] = "--opcode-index=-1";
     call.usual_seconds = 10;
     ProcessResult run = {0};
@@ -176,7 +178,7 @@ bool exegesis_assemble(const Llvm *llvm, const Target *target, ExegesisOpcode *o
     enum { OPCODES_PER_RUN = 200 };
     Snippets snippets = {target->isa, opcodes, arena};
     Batch batch = {.call =
-                       make_call(target, MODES[0], "--benchmark-phase=prepare-and-assemble-snippet", arena),
+                       make_call(llvm, target, MODES[0], "--benchmark-phase=prepare-and-assemble-snippet", arena),
                    .input_is_argument = true,
                    .stage = "Assembling snippets",
                    .count = count,
