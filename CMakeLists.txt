@@ -26,7 +26,8 @@ target_include_directories(libperfdb SYSTEM PRIVATE "${UTHASH_INCLUDE}" "${XXHAS
 target_compile_definitions(libperfdb PUBLIC PERFDB_VERSION="${PROJECT_VERSION}")
 target_compile_options(libperfdb PRIVATE ${PERFDB_WARNINGS})
 target_link_libraries(libperfdb PUBLIC PkgConfig::SYSTEM_LIBRARIES Threads::Threads Iconv::Iconv m ${CMAKE_DL_LIBS})
-file(GLOB STAGE_SOURCES CONFIGURE_DEPENDS cores/* ingest/*.[ch] ingest/enumerate/* ingest/operands/* isa/* llvm/*)
+file(GLOB STAGE_SOURCES CONFIGURE_DEPENDS cores/* ingest/*.[ch] ingest/enumerate/* ingest/operands/*
+     ingest/spellings/* isa/* llvm/*)
 perfdb_source_digest(libperfdb ${STAGE_SOURCES})
 perfdb_embed(libperfdb perfdb_schema "${PROJECT_SOURCE_DIR}/schema.sql")
 perfdb_embed(libperfdb spelling_rules "${PROJECT_SOURCE_DIR}/ingest/spellings/rules.txt")
