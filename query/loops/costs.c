@@ -43,15 +43,18 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
     return true;
 }
 
-static void read_paths(SourceCost *source, const Instruction *line, Arena *arena) {
+/* False where there is no list, or only one whose ends are not named. */
+static bool read_paths(SourceCost *source, const Instruction *line, Arena *arena) {
     const Timing *const row = source->row;
     if (!row->cost.latency_paths)
-        return;
+ return false;
     cJSON *const list = cJSON_Parse(row->cost.latency_paths);
     source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
     for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
         source->path_count += read_path(entry, line, &source->paths[source->path_count]);
-    cJSON_Delete(list);
+    const bool is_known = source->path_count > 0 || (list && !list->child);
+ cJSON_Delete(list);
+ return is_known;
 }
 
 static PortNames *port_names_of(CoreCosts *costs, const Source *source) {
@@ -72,11 +75,11 @@ static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
         source->row = &rows->items[i];
         Instruction line;
         if (instruction_parse(costs->core->isa, SYNTAX_DEFAULT, span_of(source->row->form.assembly), &line)) {
-            read_paths(source, &line, &costs->arena);
+            cost->has_paths |= read_paths(source, &line, &costs->arena);
             for (size_t k = 0; k < line.operand_count; k++)
                 cost->has_address |= line.operands[k].kind == OPERAND_MEMORY;
         }
-        cost->has_paths |= source->paths != NULL;
+        
         if (!source->row->cost.ports)
             continue;
         PortNames *const names = port_names_of(costs, source->row->source);
