@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -61,14 +60,22 @@ def is_close(bound: float, simulated: float) -> bool:
     return abs(bound - simulated) <= TOLERANCE * simulated
 
 
-def stalls_of(llvm: Path, isa: str, core: str, region: str) -> str:
-    """What llvm-mca says held dispatch back most."""
-    text = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", f"--iterations={ITERATIONS}",
-                     "--all-views=false", "--dispatch-stats", stdin=region)
-    stalls = Counter({why.strip().lower(): int(count)
-                      for why, count in re.findall(r"^[A-Z]+ +- ([^:]+): +(\d+)", text, re.MULTILINE)})
-    why, count = stalls.most_common(1)[0]
-    return why if count else "no stall of dispatch"
+def explain(llvm: Path, isa: str, core: str, region: str, loop: Loop, simulated: float) -> str:
+    """Takes away, in turn, what the simulation has and the bounds leave out, until the two agree."""
+    if loop["cycles"] > simulated:
+        return "NOT EXPLAINED: the bound is above the simulation"
+    plain_stores = re.sub(r"^(\tst\w+\t.*\[(x\d+)\]), #(\d+)$", r"\1\n\tadd \2, \2, #\3", region, flags=re.MULTILINE)
+    if plain_stores != region and simulate(llvm, isa, core, plain_stores)[0] < (1 - TOLERANCE) * simulated:
+        return "llvm-mca makes a post-indexed store's base wait for the stored data"
+    if simulate(llvm, isa, core, region, "--dispatch=64")[0] <= (1 + TOLERANCE) * loop["cycles"]:
+        return "llvm-mca leaves a dispatch slot empty where the next instruction's uops do not all fit"
+    timeline = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--iterations=1",
+                         "--all-views=false", "--timeline", stdin=region)
+    if not re.search(r"^\[0,0\] +D[=e]*E-*R", timeline, re.MULTILINE):
+        return "the core is in order, and stalls on dependencies inside an iteration"
+    if loop["port_pressure"] > loop["port_bound"]:
+        return f"llvm-mca picks ports less well than it could; spread evenly they give {loop['port_pressure']:.2f}"
+    return "NOT EXPLAINED"
 
 
 def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Target]:
@@ -81,8 +88,7 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
             close += 1
             continue
         print(f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
-              f"even spread {loop['port_pressure']:.2f}; "
-              f"{stalls_of(llvm, isa, core, regions_of(assembly, [loop], isa))}")
+              f"{explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}")
     above = sum(loop["cycles"] > 1.02 * cycles for loop, cycles in zip(loops, simulated))
     return [Target(f"{core}: loops", len(loops), "", 30),
             Target(f"{core}: bounds within 15% of the simulation", 100 * close / len(loops), "%", 80),

@@ -120,7 +120,7 @@ static bool run_steps(Build *build, size_t count, ParallelTask task, Error *erro
 
 static bool price(Build *build, Error *error) {
     return run_steps(build, build->cores.count, find_gaps, error) &&
-           roles_learn(build->llvm, &build->catalogue, &build->roles, error) &&
+           roles_learn(build->llvm, &build->catalogue, &build->cpus, &build->roles, error) &&
            pricing_plan(&build->catalogue, &build->cores, &build->lists, error) &&
            run_steps(build, build->lists.count, price_list, error);
 }

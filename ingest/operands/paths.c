@@ -55,7 +55,7 @@ static double pressure_on(const Cost *cost, const char *key) {
  * a p10. */
 static bool may_never_issue(const Cost *cost) {
     return pressure_on(cost, "\"p0\":") > 0 && pressure_on(cost, "\"p1\":") >= 1 &&
-           pressure_on(cost, "\"p5\":") >= 1;
+           pressure_on(cost, "\"p5\":") >= 1.5;
 }
 
 static bool has_port_10(const PriceList *list) {

@@ -12,16 +12,17 @@
 /* Roles are the same in every model, but none schedules every opcode. These are out of order, and are asked
  * in turn about what is still open. */
 static const char *const REFERENCE_CPUS[ISA_COUNT] = {
-    [ISA_AARCH64] = "neoverse-v2 cyclone",
-    [ISA_RISCV64] = "sifive-p670 xiangshan-nanhu",
+    [ISA_AARCH64] = "olympus neoverse-v2 thunderx2t99",
+    [ISA_RISCV64] = "sifive-p870 sifive-p670 xiangshan-nanhu",
     [ISA_X86_64] = "x86-64",
 };
 
 typedef struct {
     const Llvm *llvm;
     const Catalogue *catalogue;
-    LearntRoles *learnt;
-    RoleQuestions questions;
+    const TextList *cpus;
+ LearntRoles *learnt;
+ RoleQuestions questions;
     TextList own_lines; /* each question's line as the catalogue has it */
     Map question_index;
     Map layout_index;
@@ -64,8 +65,10 @@ static bool parse_form(const CatalogueForm *form, Instruction *line) {
            instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line);
 }
 
-static bool find_question(Learner *learner, const Instruction *line, const char *setup, size_t *index) {
-    buffer_truncate(&learner->key, 0);
+static bool find_question(Learner *learner, const Instruction *line, const CatalogueForm *form, size_t *index) {
+ buffer_truncate(&learner->key, 0);
+ /* A model may schedule a mnemonic in one extension and not in another. */
+ buffer_format(&learner->key, "%zu ", line->isa == ISA_X86_64 ? 0 : form->feature_class);
     add_question_key(line, &learner->key);
     if (map_find(&learner->question_index, buffer_span(&learner->key), index))
         return true;
@@ -76,7 +79,7 @@ static bool find_question(Learner *learner, const Instruction *line, const char 
     helpers_avoid_implicit(line, &learner->key);
     return ARRAY_PUSH(&learner->own_lines, line->text.data) &&
            ARRAY_PUSH(&learner->questions,
-                      (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), setup, NULL});
+                      (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), form->setup, NULL});
 }
 
 /* A variant with equal registers hides their roles, so it takes those of its opcode's ordinary line. */
@@ -96,7 +99,7 @@ static bool gather_questions(Learner *learner) {
             first++;
         learner->question_of[i] = first < i ? learner->question_of[first] : NO_QUESTION;
         if (is_parsed && first == i &&
-            !find_question(learner, &line, forms->items[i].setup, &learner->question_of[i]))
+            !find_question(learner, &line, &forms->items[i], &learner->question_of[i]))
             return false;
     }
     return !learner->key.failed && !learner->scratch.failed;
@@ -109,7 +112,9 @@ static bool answer_questions(Learner *learner, Error *error) {
     target.option = "--disable-cb";
     Span cpu;
     for (Span rest = span_of(REFERENCE_CPUS[target.isa]); span_next_word(&rest, &cpu);) {
-        target.cpu = arena_copy(&learner->scratch, cpu);
+        const char *const name = arena_copy(&learner->scratch, cpu);
+ if (!text_list_has(learner->cpus, name)) continue;
+ target.cpu = name;
         if (!role_probes_answer(learner->llvm, &target, &learner->questions, &learner->learnt->arena, error))
             return false;
     }
@@ -159,8 +164,8 @@ static void transfer(void *context, Archive *archive) {
     }
 }
 
-bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, LearntRoles *learnt, Error *error) {
-    Learner learner = {.llvm = llvm, .catalogue = catalogue, .learnt = learnt};
+bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt, Error *error) {
+    Learner learner = {.llvm = llvm, .catalogue = catalogue, .cpus = cpus, .learnt = learnt};
     const Stage stage = {"roles",       span_of(catalogue->digest.hex), compute, transfer, &learner,
                          &learnt->arena};
     const bool is_learnt = stage_run(llvm, &stage, error);

@@ -19,8 +19,8 @@ typedef struct {
     Arena arena;
 } LearntRoles;
 
-/* Probes, or reads the stage cache. */
-bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, LearntRoles *learnt, Error *error);
+/* Probes, or reads the stage cache. `cpus` are all that LLVM names. */
+bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt, Error *error);
 
 bool learnt_roles_save(const LearntRoles *learnt, const Catalogue *catalogue, Store *store, Error *error);
 

@@ -85,7 +85,7 @@ static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
         PortNames *const names = port_names_of(costs, source->row->source);
         if (!names)
             return FAIL_MEMORY(error);
-        if (ports_read(source->row->cost.ports, names, &costs->arena, &source->ports))
+        if (ports_read(&source->row->cost, names, &costs->arena, &source->ports))
             source->port_names = names;
     }
     return arena_check(&costs->arena, error);

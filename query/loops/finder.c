@@ -102,12 +102,13 @@ static size_t find_target(const LoopFinder *finder, size_t index) {
     return NOWHERE;
 }
 
-/* Links each line that can be reached from `head` to its predecessor, which is the line before it where
- * control can fall through. False when `last` is out of reach, as it is when cold code jumps back. */
+/* Links each line that can be reached from `head` to its predecessor on the path that takes the fewest
+ * conditional branches. False when `last` is out of reach, as it is when cold code jumps back. */
 static bool trace_paths(LoopFinder *finder, size_t head, size_t last) {
     KeptLine *const lines = finder->lines.items;
     size_t furthest = head;
     lines[head].came_from = head;
+ lines[head].taken_branches = 0;
     for (size_t i = head; i < last && i <= furthest; i++) {
         if (lines[i].came_from == NOWHERE)
             continue;
@@ -118,9 +119,11 @@ static bool trace_paths(LoopFinder *finder, size_t head, size_t last) {
                 continue;
             while (furthest < next[k])
                 lines[++furthest].came_from = NOWHERE;
-            /* A jump beats a taken conditional branch, and falling through beats both. */
-            if (lines[next[k]].came_from == NOWHERE || k == 1 || lines[i].flow == FLOW_JUMP)
+            const size_t taken = lines[i].taken_branches + (k == 0 && lines[i].flow == FLOW_CONDITIONAL);
+            if (lines[next[k]].came_from == NOWHERE || taken <= lines[next[k]].taken_branches) {
                 lines[next[k]].came_from = i;
+                lines[next[k]].taken_branches = taken;
+            }
         }
     }
     return furthest == last;

@@ -29,7 +29,9 @@ typedef struct {
     bool target_is_ahead;
     bool has_target_address;
     uint64_t target_address;
-    size_t came_from; /* while a path is sought */
+    /* While a path is sought. */
+    size_t came_from;
+    size_t taken_branches;
 } KeptLine;
 
 typedef struct {

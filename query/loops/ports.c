@@ -71,9 +71,9 @@ static bool read_pressure(const cJSON *object, PortNames *names, Arena *arena, d
     return true;
 }
 
-bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *demands) {
+bool ports_read(const Cost *cost, PortNames *names, Arena *arena, PortDemands *demands) {
     double pressure[MAX_PORTS] = {0};
-    cJSON *const object = cJSON_Parse(json);
+    cJSON *const object = cJSON_Parse(cost->ports);
     const bool is_read = cJSON_IsObject(object) && read_pressure(object, names, arena, pressure);
     *demands = (PortDemands){.items = ARENA_NEW(arena, PortDemand, (size_t)cJSON_GetArraySize(object) + 1)};
     cJSON_Delete(object);
@@ -84,7 +84,7 @@ bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *d
         const PortSet group = find_group(pressure, names, lightest);
         const double cycles = share * size_of(group);
         demands->items[demands->count++] =
-            (PortDemand){group, is_whole(group, share) ? round(cycles) : cycles};
+            (PortDemand){group, is_whole(group, share) ? round(cycles) : cycles, cost->memory != MEMORY_NONE && share < 1};
         for (size_t port = 0; port < names->count; port++)
             pressure[port] -= group & port_bit(port) ? share : 0;
     }
@@ -93,7 +93,7 @@ bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *d
 
 static bool add_demand(PortLoad *load, PortDemand demand) {
     ARRAY_EACH (PortWork, work, load) {
-        if (work->demand.ports == demand.ports && work->demand.cycles == demand.cycles) {
+        if (work->demand.ports == demand.ports && work->demand.cycles == demand.cycles && work->demand.may_be_two == demand.may_be_two) {
             work->count++;
             return true;
         }
@@ -117,7 +117,7 @@ PortDemand ports_busiest_spread(const PortLoad *load) {
     PortDemand busiest = {0};
     for (size_t port = 0; port < MAX_PORTS; port++)
         if (pressure[port] > busiest.cycles + SAME_CYCLES)
-            busiest = (PortDemand){port_bit(port), pressure[port]};
+            busiest = (PortDemand){port_bit(port), .cycles = pressure[port]};
     return busiest;
 }
 
@@ -128,7 +128,7 @@ static double forced_part(const PortLoad *load, PortDemand demand, PortSet ports
     const double share = demand.cycles / size_of(demand.ports);
     if (inside == demand.ports)
         return demand.cycles;
-    if (!is_whole(inside, share))
+    if (!demand.may_be_two || !is_whole(inside, share))
         return 0;
     ARRAY_EACH (const PortWork, other, load)
         if (other->demand.ports == inside || other->demand.ports == (demand.ports & ~inside))
@@ -161,7 +161,7 @@ PortDemand ports_busiest_steered(const PortLoad *load) {
     for (size_t i = 0; i < count; i++) {
         const double cycles = forced_on(load, sets[i]);
         if (cycles > busiest.cycles + SAME_CYCLES)
-            busiest = (PortDemand){sets[i], cycles};
+            busiest = (PortDemand){sets[i], .cycles = cycles};
         ARRAY_EACH (const PortWork, work, load)
             if ((work->demand.ports & sets[i]) && (work->demand.ports & ~sets[i]))
                 add_once(sets, &count, sets[i] | work->demand.ports);

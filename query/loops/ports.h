@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "isa/row.h"
 
 enum { MAX_PORTS = 64 };
 
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     PortSet ports;
     double cycles;
+    bool may_be_two; /* a memory access and an operation, on ports that happen to get the same share */
 } PortDemand;
 
 typedef struct {
@@ -40,7 +42,7 @@ typedef ARRAY(PortWork) PortLoad;
 
 /* A row's `ports` spread each uop evenly over the ports that can take it; this recovers the uops. The result
  * and new names live in `arena`. False for malformed JSON or too many ports. */
-bool ports_read(const char *json, PortNames *names, Arena *arena, PortDemands *demands);
+bool ports_read(const Cost *cost, PortNames *names, Arena *arena, PortDemands *demands);
 
 /* False when memory ran out. */
 bool ports_add(PortLoad *load, PortDemands demands);
