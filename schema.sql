@@ -148,6 +148,7 @@ CREATE TABLE models (
     isa TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     dispatch_width INTEGER,
+    in_order INTEGER, -- a line that waits holds up those after it
     UNIQUE (source, isa, fingerprint)
 );
 

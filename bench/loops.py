@@ -18,7 +18,7 @@ from typing import Any
 from resolve import assemblable_lines, output_of
 from targets import PROGRAM, ROOT, Target, report
 
-CORES = ["aarch64=neoverse-v2", "riscv64=sifive-p670", "x86_64=skylake"]
+CORES = ["aarch64=neoverse-v2", "riscv64=sifive-p670", "riscv64=sifive-x280", "x86_64=skylake"]
 TOLERANCE = 0.15
 ITERATIONS = 200
 
@@ -64,15 +64,13 @@ def explain(llvm: Path, isa: str, core: str, region: str, loop: Loop, simulated:
     """Takes away, in turn, what the simulation has and the bounds leave out, until the two agree."""
     if loop["cycles"] > simulated:
         return "NOT EXPLAINED: the bound is above the simulation"
+    if loop["in_order_cycles"]:
+        return f"the core issues in order, for which annotate gives {loop['in_order_cycles']:.2f}"
     plain_stores = re.sub(r"^(\tst\w+\t.*\[(x\d+)\]), #(\d+)$", r"\1\n\tadd \2, \2, #\3", region, flags=re.MULTILINE)
     if plain_stores != region and simulate(llvm, isa, core, plain_stores)[0] < (1 - TOLERANCE) * simulated:
         return "llvm-mca makes a post-indexed store's base wait for the stored data"
     if simulate(llvm, isa, core, region, "--dispatch=64")[0] <= (1 + TOLERANCE) * loop["cycles"]:
         return "llvm-mca leaves a dispatch slot empty where the next instruction's uops do not all fit"
-    timeline = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--iterations=1",
-                         "--all-views=false", "--timeline", stdin=region)
-    if not re.search(r"^\[0,0\] +D[=e]*E-*R", timeline, re.MULTILINE):
-        return "the core is in order, and stalls on dependencies inside an iteration"
     if loop["port_pressure"] > loop["port_bound"]:
         return f"llvm-mca picks ports less well than it could; spread evenly they give {loop['port_pressure']:.2f}"
     return "NOT EXPLAINED"
@@ -89,10 +87,15 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
             continue
         print(f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
               f"{explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}")
-    above = sum(loop["cycles"] > 1.02 * cycles for loop, cycles in zip(loops, simulated))
-    return [Target(f"{core}: loops", len(loops), "", 30),
-            Target(f"{core}: bounds within 15% of the simulation", 100 * close / len(loops), "%", 80),
-            Target(f"{core}: bounds above the simulation", above, "")]
+    pairs = list(zip(loops, simulated))
+    in_order = [is_close(loop["in_order_cycles"], cycles) for loop, cycles in pairs if loop["in_order_cycles"]]
+    targets = [
+        Target(f"{core}: loops", len(loops), "", 30),
+        Target(f"{core}: bounds above the simulation", sum(loop["cycles"] > 1.02 * cycles for loop, cycles in pairs), ""),
+        Target(f"{core}: bounds within 15% of it", 100 * close / len(loops), "%", None if in_order else 80)]
+    if in_order:
+        targets.append(Target(f"{core}: in-order figures within 15%", 100 * sum(in_order) / len(in_order), "%", 80))
+    return targets
 
 
 def run_once(*command: str | Path) -> tuple[float, float]:

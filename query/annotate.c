@@ -3,6 +3,7 @@
 #include "query/loops/lines.h"
 #include "query/loops/selection.h"
 #include "query/loops/summary.h"
+#include "store/issue_order.h"
 
 /* So many lines show which ISA a file is for. */
 enum { ISA_SAMPLE = 400 };
@@ -182,7 +183,8 @@ static bool prepare(Annotation *run, const Reader *reader, Error *error) {
         const StoredCore *const core = request->cores.items[i];
         run->cores[i] =
             (CoreLines){.costs = {.reader = reader, .core = core}, .names_core = request->cores.count > 1};
-        if (core->isa != run->isa)
+        if (!store_is_in_order(reader->store, core->id, &run->cores[i].costs.is_in_order, error)) return false;
+ if (core->isa != run->isa)
             return FAIL(error, ERROR_INPUT, "%s is an %s core and %s is %s; one file can be for only one ISA",
                         request->cores.items[0]->name, isa_name(run->isa), core->name, isa_name(core->isa));
     }

@@ -170,7 +170,7 @@ bool store_put_core_model(const ModelWriter *writer, const CoreModel *described,
     Store *const store = writer->store;
     return store_put_core(store, writer->isa, described->core, core, error) &&
            sql_find_or_insert(store, "SELECT id FROM models WHERE source = ? AND isa = ? AND fingerprint = ?",
-                              "INSERT INTO models VALUES (NULL, ?, ?, ?, ?)",
+                              "INSERT INTO models VALUES (NULL, ?, ?, ?, ?, NULL)",
                               SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(described->fingerprint),
                                          sql_integer(described->dispatch_width)),
                               model, error) &&

@@ -22,7 +22,6 @@ typedef struct {
     const Catalogue *catalogue;
     const LearntRoles *roles;
     PriceList *list;
-    bool is_in_order;
     ARRAY(PathClass) classes;
     size_t *class_of; /* for each price */
     Buffer text;
@@ -105,7 +104,7 @@ static bool names_an_implicit_register(const Instruction *line, const Roles *rol
 static bool pose(Prober *prober, const Price *price, Instruction *line, Roles *roles,
                  PathQuestion *question) {
     const CatalogueForm *const form = price->form;
-    *question = (PathQuestion){line, roles, form->setup, &price->cost, prober->is_in_order};
+    *question = (PathQuestion){line, roles, form->setup, &price->cost, prober->list->is_in_order};
     if (!instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line) ||
         !roles_read(span_of(learnt_form(prober, price)->roles), line, roles))
         return false;
@@ -150,7 +149,7 @@ static bool answer(Prober *prober, Arena *arena, Error *error) {
 static bool probe(void *context, Error *error) {
     Prober *const prober = context;
     const Target target = {prober->catalogue->target.isa, .cpu = prober->list->core->name};
-    if (!check_order(prober->llvm, &target, &prober->is_in_order, error))
+    if (!check_order(prober->llvm, &target, &prober->list->is_in_order, error))
         return false;
     ask(prober);
     return buffer_check(&prober->text, error) &&
@@ -159,7 +158,9 @@ static bool probe(void *context, Error *error) {
 }
 
 static void transfer(void *context, Archive *archive) {
-    ARRAY_EACH (PathClass, class, &((Prober *)context)->classes)
+    Prober *const prober = context;
+ ARCHIVE_VALUE(archive, &prober->list->is_in_order);
+ ARRAY_EACH (PathClass, class, &prober->classes)
         archive_text(archive, &class->paths);
 }
 

@@ -9,8 +9,8 @@
 
 #define NO_QUESTION SIZE_MAX
 
-/* Roles are the same in every model, but none schedules every opcode. These are out of order, and are asked
- * in turn about what is still open. */
+/* Roles are the same in every model, but none schedules every opcode. These are out of order; those
+ * that this LLVM has are asked in turn about what is still open. */
 static const char *const REFERENCE_CPUS[ISA_COUNT] = {
     [ISA_AARCH64] = "olympus neoverse-v2 thunderx2t99",
     [ISA_RISCV64] = "sifive-p870 sifive-p670 xiangshan-nanhu",

@@ -4,26 +4,16 @@
 
 /* A measurement contradicts a model when it is this much faster. */
 static const double CLEARLY_FASTER = 0.8;
+static const double CLEARLY_SLOWER = 1.05;
 
 const char *bound_name(BoundKind kind) {
     static const char *const names[BOUND_COUNT] = {"ports", "width", "chain"};
     return names[kind];
 }
 
-static const SourceCost *row_of(const BodyLine *line, const Source *source) {
-    for (size_t i = 0; line->cost && i < line->cost->source_count; i++)
-        if (line->cost->sources[i].row->source == source)
-            return &line->cost->sources[i];
-    return NULL;
-}
-
 /* A modeled row with no ports uses none, as an eliminated move does; a measurement just does not say. */
 static bool tells_ports(const SourceCost *cost) {
     return cost && (cost->port_names || (cost->row->source->kind == KIND_MODELED && !cost->row->cost.ports));
-}
-
-static bool tells_uops(const SourceCost *cost) {
-    return cost && cost->row->dispatch_width > 0 && !isnan(cost->row->cost.uops);
 }
 
 /* Sources name and count ports and uops in ways of their own, so a bound rests on just one: that which knows
@@ -35,7 +25,7 @@ static const Source *choose_source(const LoopBody *body, const Reader *reader,
     for (size_t i = 0; i < reader->sources.count && most < body->lines.count; i++) {
         size_t count = 0;
         ARRAY_EACH (const BodyLine, line, &body->lines)
-            count += tells(row_of(line, &reader->sources.items[i].source));
+            count += tells(form_cost_from(line->cost, &reader->sources.items[i].source));
         chosen = count > most ? &reader->sources.items[i].source : chosen;
         most = count > most ? count : most;
     }
@@ -69,7 +59,7 @@ static bool raise_to_measured(const LoopBody *body, const CoreCosts *costs, Loop
 }
 
 static bool add_ports(const BodyLine *line, LoopBounds *bounds) {
-    const SourceCost *const cost = row_of(line, bounds->port_source);
+    const SourceCost *const cost = form_cost_from(line->cost, bounds->port_source);
     if (!tells_ports(cost))
         return ARRAY_PUSH(&bounds->bounds[BOUND_PORTS].missing, line->line);
     bounds->port_names = cost->port_names ? cost->port_names : bounds->port_names;
@@ -78,7 +68,7 @@ static bool add_ports(const BodyLine *line, LoopBounds *bounds) {
 
 static bool is_faster_than_ports(const BodyLine *line, const LoopBounds *bounds) {
     const Timing *const measured = measured_throughput(line);
-    const SourceCost *const cost = row_of(line, bounds->port_source);
+    const SourceCost *const cost = form_cost_from(line->cost, bounds->port_source);
     for (size_t i = 0; measured && cost && i < cost->ports.count; i++)
         if (!(cost->ports.items[i].ports & ~bounds->busiest_ports))
             return measured->cost.rthroughput < CLEARLY_FASTER * cost->row->cost.rthroughput;
@@ -100,11 +90,11 @@ static bool find_port_bound(const LoopBody *body, const CoreCosts *costs, LoopBo
 }
 
 static bool find_width_bound(const LoopBody *body, const Reader *reader, LoopBounds *bounds) {
-    const Source *const source = choose_source(body, reader, tells_uops);
+    const Source *const source = choose_source(body, reader, source_cost_has_uops);
     Bound *const bound = &bounds->bounds[BOUND_WIDTH];
     ARRAY_EACH (const BodyLine, line, &body->lines) {
-        const SourceCost *const cost = row_of(line, source);
-        if (tells_uops(cost)) {
+        const SourceCost *const cost = form_cost_from(line->cost, source);
+        if (source_cost_has_uops(cost)) {
             bounds->width_row = cost->row;
             bounds->uops += cost->row->cost.uops;
         } else if (!ARRAY_PUSH(&bound->missing, line->line)) {
@@ -169,11 +159,11 @@ static bool count_accumulators(LoopBody *body, LoopBounds *bounds) {
     double measured = 0;
     bounds->load.count = 0;
     ARRAY_EACH (const BodyLine, line, &body->lines) {
-        const SourceCost *const ports = line->handles_data ? row_of(line, bounds->port_source) : NULL;
+        const SourceCost *const ports = line->handles_data ? form_cost_from(line->cost, bounds->port_source) : NULL;
         const SourceCost *const width =
-            line->handles_data && bounds->width_row ? row_of(line, bounds->width_row->source) : NULL;
+            line->handles_data && bounds->width_row ? form_cost_from(line->cost, bounds->width_row->source) : NULL;
         const Timing *const throughput = line->handles_data ? measured_throughput(line) : NULL;
-        uops += tells_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
+        uops += source_cost_has_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
         measured = throughput ? fmax(measured, throughput->cost.rthroughput) : measured;
         if (ports && !ports_add(&bounds->load, ports->ports))
             return false;
@@ -188,7 +178,7 @@ static bool count_accumulators(LoopBody *body, LoopBounds *bounds) {
 static const Timing *find_borrowed(const BodyLine *line, const LoopBounds *bounds) {
     const Source *const used[] = {bounds->port_source, bounds->width_row ? bounds->width_row->source : NULL};
     for (size_t i = 0; i < COUNT_OF(used); i++) {
-        const SourceCost *const cost = row_of(line, used[i]);
+        const SourceCost *const cost = form_cost_from(line->cost, used[i]);
         if (cost && cost->row->borrowed == BORROWED_YES)
             return cost->row;
     }
@@ -216,7 +206,8 @@ bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds
         return false;
     find_bottleneck(bounds);
     prefer_spread_pressure(bounds);
-    if (!count_accumulators(body, bounds))
+ bounds->in_order = costs->is_in_order && bounds->width_row ? in_order_pace(body, bounds->width_row->source) : (InOrderPace){.cycles = NAN};
+ if (!count_accumulators(body, bounds))
         return FAIL_MEMORY(error);
     ARRAY_EACH (const BodyLine, line, &body->lines) {
         const Timing *const borrowed = find_borrowed(line, bounds);
@@ -224,6 +215,10 @@ bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds
         bounds->borrowed_row = borrowed ? borrowed : bounds->borrowed_row;
     }
     return true;
+}
+
+bool loop_bounds_miss_stalls(const LoopBounds *bounds) {
+ return bounds->in_order.cycles > CLEARLY_SLOWER * bounds->cycles;
 }
 
 void loop_bounds_release(LoopBounds *bounds) {

@@ -3,6 +3,7 @@
 #define PERFDB_QUERY_LOOPS_BOUNDS_H
 
 #include "query/loops/chain.h"
+#include "query/loops/in_order.h"
 
 typedef enum { BOUND_PORTS, BOUND_WIDTH, BOUND_CHAIN } BoundKind;
 enum { BOUND_COUNT = 3 };
@@ -34,6 +35,7 @@ typedef struct {
     const Timing *width_row;
     double uops;
 
+    InOrderPace in_order; /* its cycles are NAN unless the core issues in order */
     Chain chain;
     size_t accumulators; /* how many would lift the chain; 0 unless it binds and is a reduction */
 
@@ -43,6 +45,9 @@ typedef struct {
 } LoopBounds;
 
 bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds, Error *error);
+
+/* Whether issuing in order makes the loop clearly slower than its bounds. */
+bool loop_bounds_miss_stalls(const LoopBounds *bounds);
 
 void loop_bounds_release(LoopBounds *bounds);
 

@@ -129,6 +129,17 @@ const FormCost *core_costs_find(CoreCosts *costs, const KnownForm *form, const K
     return find_form(costs, uncompressed, error);
 }
 
+const SourceCost *form_cost_from(const FormCost *cost, const Source *source) {
+    for (size_t i = 0; cost && i < cost->source_count; i++)
+        if (cost->sources[i].row->source == source)
+            return &cost->sources[i];
+    return NULL;
+}
+
+bool source_cost_has_uops(const SourceCost *cost) {
+    return cost && cost->row->dispatch_width > 0 && !isnan(cost->row->cost.uops);
+}
+
 static const LatencyPath *find_path(const SourceCost *source, size_t from, size_t to) {
     for (size_t i = 0; i < source->path_count; i++)
         if (source->paths[i].from == from && source->paths[i].to == to)

@@ -38,10 +38,11 @@ typedef struct {
     PortNames *names;
 } SourcePorts;
 
-/* Start from {.reader, .core}; the holder calls core_costs_release. */
+/* Start from {.reader, .core, .is_in_order}; the holder calls core_costs_release. */
 typedef struct {
     const Reader *reader;
     const StoredCore *core;
+    bool is_in_order;
     Map form_index;
     ARRAY(const FormCost *) forms;
     ARRAY(SourcePorts) ports;
@@ -52,6 +53,11 @@ typedef struct {
  * core_costs_release. NULL on failure. */
 const FormCost *core_costs_find(CoreCosts *costs, const KnownForm *form, const KnownForm *uncompressed,
                                 Error *error);
+
+/* One source's ok row, or NULL. Both take NULL. */
+const SourceCost *form_cost_from(const FormCost *cost, const Source *source);
+/* Whether the row has uops and the dispatch width that they count against. */
+bool source_cost_has_uops(const SourceCost *cost);
 
 /* The cycles from one end to another, or NAN where the result does not wait for that input or nobody knows.
  * `*origin` gets the row that says so. */

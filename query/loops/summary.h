@@ -8,6 +8,7 @@
 typedef struct {
     double cycles;
     BoundKind bottleneck;
+    double in_order_cycles; /* NAN unless that is clearly more */
     bool is_incomplete;
     bool is_unsupported;
     bool is_borrowed;

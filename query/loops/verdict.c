@@ -145,6 +145,20 @@ static void add_reduction(const LoopFacts *facts, Buffer *text) {
                   bounds->accumulators, bounds->chain.twins);
 }
 
+static void add_stalls(const LoopFacts *facts, Buffer *text) {
+    const InOrderPace *const pace = &facts->bounds->in_order;
+    if (!loop_bounds_miss_stalls(facts->bounds))
+        return;
+    buffer_add_text(text, "The core issues in order, so as the lines stand the loop takes about ");
+    add_count(pace->cycles / facts->per, "cycle", text);
+    if (pace->stalled) {
+        buffer_format(text, "; line %zu waits longest, ", pace->stalled->line);
+        add_count(pace->stall, "cycle", text);
+        buffer_add_text(text, " for an input");
+    }
+    buffer_add_text(text, ".\n");
+}
+
 static bool same_lines(const LineNumbers *left, const LineNumbers *right) {
     bool is_same = left->count == right->count;
     for (size_t i = 0; is_same && i < left->count; i++)
@@ -205,7 +219,8 @@ void verdict_add_borrowed_share(size_t borrowed, size_t lines, const Timing *row
 
 void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
-    add_reduction(facts, text);
+    add_stalls(facts, text);
+ add_reduction(facts, text);
     add_obstacles(facts, text);
     add_missing(bounds, text);
     if (bounds->borrowed_lines > 0) {

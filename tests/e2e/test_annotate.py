@@ -145,6 +145,14 @@ def test_a_loads_ports_are_not_mixed_with_its_operations(built):
     assert loop_of(built, body, "skylake")["port_bound"] == 6
 
 
+def test_an_in_order_core_also_waits_inside_an_iteration(built):
+    body = "fld fa0, 0(a0); fmul.d fa0, fa0, fa1; fadd.d fa0, fa0, fa1; fsd fa0, 0(a1)"
+    loop = loop_of(built, body, "sifive-x280")
+    assert loop["cycles"] < 4 and loop["in_order_cycles"] >= 14
+    assert "issues in order" in loop["verdict"] and "line 4 waits longest" in loop["verdict"]
+    assert loop_of(built, "ldr d0, [x0]; fmul d0, d0, d1", "neoverse-n1")["in_order_cycles"] is None
+
+
 def test_a_line_without_a_cost_is_never_free(built):
     body = "vaddps %zmm1, %zmm2, %zmm0; frobnicate %rbx; imulq %rax, %rax"
     rows = lines(built, loop_text(body, "znver3"), "znver3")

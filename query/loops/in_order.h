@@ -1,0 +1,17 @@
+/* A loop on a core that issues in order. There a line that waits holds up all those after it, so dependencies
+ * inside an iteration cost time that none of the three bounds counts. */
+#ifndef PERFDB_QUERY_LOOPS_IN_ORDER_H
+#define PERFDB_QUERY_LOOPS_IN_ORDER_H
+
+#include "query/loops/body.h"
+
+typedef struct {
+    double cycles;            /* per iteration */
+    const BodyLine *stalled;  /* the line that waits longest for an input, or NULL */
+    double stall;
+} InOrderPace;
+
+/* Plays some iterations with the ports and uops of `model`, the source that gives the dispatch width. */
+InOrderPace in_order_pace(const LoopBody *body, const Source *model);
+
+#endif
