@@ -3,6 +3,7 @@
 
 import argparse
 import itertools
+import json
 import os
 import random
 import sqlite3
@@ -17,6 +18,7 @@ from targets import PROGRAM, ROOT, Target, report
 
 LIBRARY_TIMER = PROGRAM.parent / "tests" / "bench_lookup"
 TERM_COUNT = 10_000
+RUNS = 5
 FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, source_id, model,"
           " borrowed, latency, latency_paths, rthroughput, spread, uops, ports, memory, best")
 Command = list[str | Path]
@@ -26,6 +28,11 @@ def seconds(command: Command, terms: bytes = b"") -> float:
     start = time.perf_counter()
     subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - start
+
+
+def child_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def against_shell(database: Path, opcode: str, core: str | None, form: str, rounds: int) -> Target:
@@ -43,11 +50,14 @@ def against_shell(database: Path, opcode: str, core: str | None, form: str, roun
 
 
 def draw_terms(database: Path, core: str, column: str) -> bytes:
-    """All the core's opcodes or lines, shuffled, and repeated where it has too few."""
+    """The core's opcodes or lines, shuffled, and repeated if too few. A miss is printed and left out."""
     with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
         terms = [term for term, in connection.execute(
             f"SELECT DISTINCT {column} FROM timings WHERE core = ? AND source = 'llvm-mca' AND status = 'ok'"
             " ORDER BY 1", (core,))]
+    answer = subprocess.run([PROGRAM, "query", "--db", database, "--core", core, "--json", "-"], check=False,
+                            input="\n".join(terms).encode(), stdout=subprocess.PIPE)
+    terms = sorted({row["term"] for row in json.loads(answer.stdout)})
     random.Random(1).shuffle(terms)
     return "".join(f"{term}\n" for term in itertools.islice(itertools.cycle(terms), TERM_COUNT)).encode()
 
@@ -58,8 +68,11 @@ def many_terms(database: Path, core: str) -> list[Target]:
         terms = draw_terms(database, core, column)
         for form in ("table", "json"):
             command: Command = [PROGRAM, "query", "--db", database, "--core", core, "--format", form, "-"]
-            median = statistics.median(seconds(command, terms) for _ in range(5))
-            targets.append(Target(f"{TERM_COUNT:,} {kind} on {core}, {form}", median, "s", at_most=0.2))
+            cpu = child_cpu_seconds()
+            median = statistics.median(seconds(command, terms) for _ in range(RUNS))
+            cpu = (child_cpu_seconds() - cpu) / RUNS
+            what = f"{TERM_COUNT:,} {kind} on {core}, {form} ({cpu:.2f} s of CPU)"
+            targets.append(Target(what, median, "s", at_most=0.2))
         timed = subprocess.check_output([LIBRARY_TIMER, database, core], input=terms)
         first, later = map(float, timed.split())
         targets.append(Target(f"library, {kind} on {core}, first pass", first, "µs"))

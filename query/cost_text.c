@@ -73,7 +73,7 @@ static void summarise_path(const cJSON *path, PathSummary *summary) {
 static PathSummary summarise(const char *json) {
     PathSummary summary = {.least = NAN, .most = NAN, .most_certain = NAN};
     cJSON *const paths = json ? cJSON_Parse(json) : NULL;
-    for (const cJSON *path = cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next)
+    for (const cJSON *path = paths && cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next)
         summarise_path(path, &summary);
     cJSON_Delete(paths);
     return summary;

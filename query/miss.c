@@ -36,7 +36,7 @@ static bool suggest(TermFinder *finder, const char *term, Buffer *text, Error *e
     const bool is_listed = finder->names.count > 0;
     for (int isa = 0; isa < ISA_COUNT && !is_listed; isa++) {
         if (finder->is_wanted[isa] &&
-            !forms_list_names(finder->reader, (Isa)isa, &finder->names_arena, &finder->names, error))
+            !forms_list_names(finder->reader, (Isa)isa, &finder->lasting_arena, &finder->names, error))
             return false;
     }
     Buffer nearest = {0};

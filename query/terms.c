@@ -77,6 +77,26 @@ static bool search(TermFinder *finder, FormKey key, const char *term, Error *err
     return true;
 }
 
+/* Programs ask for the same opcodes again and again. Only hits are kept, so the database bounds the memory.
+ */
+static bool search_opcode(TermFinder *finder, const char *term, Error *error) {
+    FormList *const known = &finder->opcode_forms;
+    size_t at = known->count;
+    if (!map_find(&finder->opcode_places, span_of(term), &at)) {
+        if (!forms_find(finder->reader, FORMS_BY_OPCODE, term, &finder->lasting_arena, known, error) ||
+            !(at == known->count || map_put(&finder->opcode_places, span_of(term), at) ||
+              FAIL_MEMORY(error))) {
+            known->count = at;
+            return false;
+        }
+    }
+    for (; at < known->count && strcmp(known->items[at].form.opcode, term) == 0; at++) {
+        if (finder->is_wanted[known->items[at].form.isa] && !ARRAY_PUSH(&finder->found, known->items[at]))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
 static bool match_found(TermFinder *finder, Error *error) {
     ARRAY_SORT(&finder->found, forms_compare);
     for (size_t i = 0; i < finder->found.count; i++) {
@@ -194,7 +214,7 @@ static bool search_spellings(TermFinder *finder, Isa isa, const char *term, Erro
 }
 
 static bool find_word(TermFinder *finder, const char *term, Error *error) {
-    if (!search(finder, FORMS_BY_OPCODE, term, error))
+    if (!search_opcode(finder, term, error))
         return false;
     if (finder->found.count > 0)
         return match_found(finder, error);
@@ -241,6 +261,8 @@ void term_finder_release(TermFinder *finder) {
     ARRAY_RELEASE(&finder->names);
     arena_release(&finder->arena);
     arena_release(&finder->rows_arena);
-    arena_release(&finder->names_arena);
+    map_release(&finder->opcode_places);
+    ARRAY_RELEASE(&finder->opcode_forms);
+    arena_release(&finder->lasting_arena);
     *finder = (TermFinder){.reader = finder->reader};
 }

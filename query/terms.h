@@ -2,6 +2,7 @@
 #ifndef PERFDB_QUERY_TERMS_H
 #define PERFDB_QUERY_TERMS_H
 
+#include "base/map.h"
 #include "query/resolve.h"
 #include "store/timings.h"
 
@@ -26,8 +27,10 @@ typedef struct {
     Resolver *resolvers[ISA_COUNT];
     bool has_sought_resolver[ISA_COUNT];
     FormList found;
+    Map opcode_places; /* where the forms of each opcode met so far start in `opcode_forms` */
+    FormList opcode_forms;
     TextList names; /* for suggestions */
-    Arena names_arena;
+    Arena lasting_arena;
 } TermFinder;
 
 void term_finder_want(TermFinder *finder, const CoreList *cores);
