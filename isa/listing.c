@@ -319,8 +319,8 @@ static bool read_line(Listing *listing, ListingItem *item) {
     *margin = listing->is_in_comment ? (Margin){.text = line}
                                      : margin_read(&listing->margin_state, listing->isa, line);
     listing->rest = margin->kind == MARGIN_NOTHING ? (Span){0} : margin->text;
-    if (margin->kind == MARGIN_SYMBOL || (margin->kind == MARGIN_DOUBTFUL && margin->text.size == 0))
-        give_label(listing, margin->name, margin->kind == MARGIN_SYMBOL, item);
+    if (margin->kind == MARGIN_SYMBOL)
+        give_label(listing, margin->name, true, item);
     else if (margin->kind == MARGIN_DOUBTFUL)
         *item = (ListingItem){.kind = ITEM_LABEL, .text = margin->name};
     return margin->kind == MARGIN_SYMBOL || margin->kind == MARGIN_DOUBTFUL;

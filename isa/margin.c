@@ -111,6 +111,12 @@ static Margin finish_dumped(Margin margin, Isa isa, Span rest) {
     return margin;
 }
 
+/* `f:`, `add: // @add` and `a::b():` have no address, although they start like one. */
+static bool only_a_label_precedes(Span rest) {
+    return rest.size == 0 || strchr("#;:.", rest.data[0]) || span_starts(rest, "//") ||
+           span_starts(rest, "/*");
+}
+
 static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margin) {
     Span word = scan_while(&rest, is_alphanumeric);
     Margin found = {.kind = MARGIN_DUMPED, .name = word, .has_address = true};
@@ -120,6 +126,8 @@ static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margi
     if (scan_take(&rest, ':')) {
         if (!state->needs_address && !state->is_profile && !is_long)
             found.kind = MARGIN_DOUBTFUL;
+        if (found.kind == MARGIN_DOUBTFUL && only_a_label_precedes(rest))
+            return false;
         *margin = finish_dumped(found, isa, rest);
         return true;
     }
@@ -138,12 +146,17 @@ static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margi
     return true;
 }
 
+static bool is_column_heading(Span line) {
+    return span_consume(&line, "Percent") && !is_alphanumeric(scan_peek(line)) && !span_contains(line, ":");
+}
+
 static bool read_profile_heading(MarginState *state, Span line, Margin *margin) {
     Span name;
     bool is_addressed =
         span_starts(line, "Sorted summary") ||
         (memchr(line.data, '&', line.size) && span_contains(line, "Source code & Disassembly"));
-    if (is_addressed || span_starts(line, "Percent") || span_starts(line, "Samples: ")) {
+    if (is_addressed || is_column_heading(line) ||
+        (span_starts(line, "Samples: ") && span_contains(line, " of event"))) {
         state->is_profile = true;
         state->needs_address = is_addressed;
         return true;
@@ -177,7 +190,8 @@ static bool read_heading(MarginState *state, Span line, Margin *margin) {
     for (size_t i = 0; i < COUNT_OF(openings); i++)
         if (line.data[0] == openings[i][0] && span_starts(line, openings[i]))
             return true;
-    return (memchr(line.data, ':', line.size) && span_contains(line, "file format ")) ||
+    return (memchr(line.data, ':', line.size) &&
+            (span_contains(line, ":     file format ") || span_contains(line, ":\tfile format "))) ||
            read_profile_heading(state, line, margin);
 }
 

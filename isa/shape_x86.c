@@ -216,7 +216,18 @@ static void add_traits(const Instruction *instruction, Shape *shape) {
         shape_add_trait(shape, 'p');
 }
 
+/* GNU tools print the two-byte nop as `xchg %ax,%ax`. */
+static bool is_padding(const Instruction *instruction) {
+    const Register *registers = instruction->registers;
+    return mnemonic_starts(instruction, "xchg") && strcmp(instruction->pattern, "w,w") == 0 &&
+           registers[0].number == X86_RAX && registers[1].number == X86_RAX;
+}
+
 void x86_shape(const Instruction *instruction, Shape *shape) {
+    if (is_padding(instruction)) {
+        shape_add(shape, "nop ");
+        return;
+    }
     bool is_intel = instruction->syntax == SYNTAX_INTEL;
     bool held_immediate = add_mnemonic(instruction, shape);
     shape_add(shape, held_immediate && !is_intel ? " #," : " ");

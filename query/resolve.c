@@ -146,8 +146,8 @@ static bool explain_miss(Resolver *resolver, Span line, const Resolution *resolu
     else if (match->size_is_unclear)
         buffer_add_text(reason, "the size of the memory operand is unclear; give it, as in 'dword ptr'");
     else if (match->row && match->row->spelling.opcode)
-        buffer_add_text(reason,
-                        "the assembler makes several instructions of this line; give its disassembly");
+        buffer_add_text(
+            reason, "the assembler makes several instructions of this line; llvm-objdump shows them apart");
     else
         buffer_format(reason, "'%s' has no form with these operands", instruction->mnemonic);
     return !resolution->is_parsed || knows_mnemonic ||

@@ -86,10 +86,12 @@ LINES = {
         1139: 75 f5   jne 1130 <f+0x10>     | JCC_1
         jnz .L3                             | JCC_1
         movl %fs:flag@TPOFF, %eax           | MOV32rm
-        leaq (,%rcx,4), %rdx                | LEA64r
+        leaq (,%rcx,4), %rdx                | LEA64r complex-address
         cqto                                | CQO
         push 1                              | PUSH64i8
         loop 0xb74                          | LOOP
+        xchg   %ax,%ax                      | NOOP
+        rep bsfq %rdi, %rax                 | TZCNT64rr
         cqo                                 | CQO
         REP MOVSB                           | MOVSB rep
         rep movsb                           | MOVSB rep
@@ -134,7 +136,7 @@ def form_of(row):
 def test_each_kind_of_line_finds_its_form(built, isa):
     cases = [tuple(cell.strip() for cell in row.split("|")) for row in LINES[isa].strip().splitlines()]
     rows = annotated(built, CORE_OF[isa], "\n".join(line for line, _ in cases))
-    found = [form_of(row).replace(" complex-address", "") for row in rows]
+    found = [form_of(row) for row in rows]
     assert list(zip((line for line, _ in cases), found)) == cases
 
 
@@ -242,7 +244,7 @@ def test_other_operands_get_the_opcode_that_the_assembler_picks(built, isa, roun
     stored = sorted({form["asm"] for form in catalogued(built, isa)
                      if not form["opcode"].endswith("_PREFIX") and not re.match(r"e\d", form["variant"])})
     lines = sorted({with_other_operands(line, isa, chance) for line in stored for _ in range(rounds)})
-    truth = assembled_opcodes(isa, lines)
+    truth = assembled_opcodes(isa, [line for line in lines if line != "xchgw %ax, %ax"])
     rows = annotated(built, CORE_OF[isa], "\n".join(truth))
     wrong = [(line, opcode, row["opcode"]) for (line, opcode), row in zip(truth.items(), rows, strict=True)
              if row["opcode"] not in (opcode, "") and not opcode.endswith("_HINT")]

@@ -30,6 +30,8 @@ static const struct {
 } CASES[] = {
     {ISA_X86_64, "1139: 75 f5   jne 1130 <f+0x10>", "@1139 jne 1130 <f+0x10> ->@1130"},
     {ISA_AARCH64, "c: fadd s1, s2, s3", "label c|@c fadd s1, s2, s3"},
+    {ISA_AARCH64, "add:  // @add\nret\nPercentile:\nret // in: file format x\nface::f():\nret",
+     "function add|ret|function Percentile|ret|function face::f()|ret"},
     {ISA_X86_64, "c: fadd %st(1)", "label c|@c fadd %st(1)"},
     {ISA_AARCH64, "  c:\tdc\tzva, x0\n 10: 23 74 0b d5  dc zva, x3", "label c|@c dc zva, x0|@10 dc zva, x3"},
     {ISA_AARCH64, " 1c:\t54ffffa1 \tb.ne\t10 <f+0x10>  // b.any", "@1c b.ne 10 <f+0x10> ->@10"},
