@@ -39,7 +39,7 @@ static void plan(LoopSet *set, Experiment *experiment) {
                 chain_plan(set, subject, from, to, &experiment->chains[experiment->chain_count]))
                 experiment->chain_count++;
             else
-                experiment->misses_paths = true;
+                experiment->misses_paths |= subject->slots[from].use != USE_MASK;
         }
 }
 

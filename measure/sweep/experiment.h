@@ -46,7 +46,7 @@ typedef struct {
     Throughput throughput;
     Chain chains[MAX_CHAINS];
     size_t chain_count;
-    bool misses_paths; /* some pair of slots has no chain */
+    bool misses_paths; /* some pair of slots has no chain, other than from a write mask */
 } Experiment;
 
 /* Plans and assembles the loops of `count` forms. The experiments are in the set's arena; NULL on failure. */

@@ -35,7 +35,7 @@ static double clock_step(void) {
 }
 
 Meter meter_start(const CycleCounter *counter, Probe probe) {
-    const double wanted_ns = fmax(SHORTEST_PROBE_NS, CLOCK_STEPS_PER_PROBE * clock_step());
+    const double wanted_ns = fmax(SHORTEST_PROBE_NS, (double)CLOCK_STEPS_PER_PROBE * clock_step());
     Meter meter = {probe, harness_size_batch(probe, wanted_ns), NAN};
     for (size_t i = 0; i < FIXED_COST_TRIES; i++)
         meter.fixed = fmin(meter.fixed, harness_count(counter, probe, 1));

@@ -83,8 +83,13 @@ static void describe_groups(Subject *subject, VectorType type) {
     for (Slot *slot = subject->slots; slot < subject->slots + subject->slot_count; slot++) {
         if (slot->bank != BANK_VECTOR)
             continue;
-        if (slot->use == USE_MASK || (slot->operand == 3 && slot->number == 0))
-            continue;
+        /* Carries and merges name the mask as an ordinary operand. */
+if (slot->operand == 3 && slot->number == 0) {
+slot->use = USE_MASK;
+slot->value = UINT64_MAX;
+}
+if (slot->use == USE_MASK)
+continue;
         const unsigned registers = (group_eighths(subject, type, slot) + 7) / 8;
         const unsigned fields =
             slot->operand == 0 && subject_is(subject, "*seg*") ? number_after(subject, "seg") : 1;

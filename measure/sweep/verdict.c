@@ -146,7 +146,7 @@ static bool chain_latency(const Chain *chain, double rthroughput, Evidence *evid
     bool is_hidden = is_bound_by_issue(cycles, rthroughput);
     if (chain->padded != NO_LOOP && evidence->tallies[chain->padded].is_wanted) {
         const double padded = rely_on(evidence, chain->padded), one = rely_on(evidence, chain->padding);
-        const double unpadded = padded - PADDING_HELPERS * one;
+        const double unpadded = padded - (double)PADDING_HELPERS * one;
         if (unpadded < helpers.least - 2 * NOISE_CYCLES)
             return false;
         is_hidden = is_hidden && padded < cycles + 1.5 * one;

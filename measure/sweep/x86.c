@@ -10,7 +10,7 @@ enum { RAX = 0, RDX = 2, RBX = 3, RSP = 4, RDI = 7, R14 = 14, R15 = 15, LOW_REGI
 static const char *const GENERAL_COMPUTATION =
     "adc add and cmp dec div idiv imul inc lea mov mul neg nop not or sbb sub test xor xadd xchg movabs "
     "movbe "
-    "movs[bwl][wlq] movz[bw][wlq] movnti cmov* set[abceglnopsz] set[abglnp]? setzu* imulzu ccmp* ctest* "
+    "movs[bwl][wlq] movz[bw][wlq] movnti movrs cmov* set[abceglnopsz] set[abglnp]? setzu* imulzu ccmp* ctest* "
     "cfcmov* "
     "rcl rcr rol ror rorx sar sarx shl shld shlx shr shrd shrx bsf bsr bswap bt btc btr bts "
     "adcx adox andn bextr blc* bls* bzhi crc32 lzcnt mulx pdep pext popcnt t1mskc tzcnt tzmsk "
