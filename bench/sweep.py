@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Two whole instruction sweeps as an ordinary user: their size, their time, how well they repeat, and how well they
-agree with uops.info and InstLatx64. Started as root, it runs the sweeps as `nobody`."""
+"""Two whole instruction sweeps as an ordinary user: their size, their time, how well they repeat, and how
+well they agree with uops.info and InstLatx64. Started as root, it runs the sweeps as `nobody`."""
 
 import argparse
 import json
@@ -44,7 +44,8 @@ class Perfdb:
         start = time.monotonic()
         subprocess.run([self.program, *arguments, "--db", self.database], check=True, cwd=self.folder,
                        env={"HOME": str(self.folder), "PATH": os.environ["PATH"]}, stdout=subprocess.DEVNULL,
-                       user=user and user.pw_uid, group=user and user.pw_gid, extra_groups=[] if user else None)
+                       user=user and user.pw_uid, group=user and user.pw_gid,
+                       extra_groups=[] if user else None)
         return time.monotonic() - start
 
     def sql(self, statement: str, *values: str) -> list[sqlite3.Row]:
@@ -57,12 +58,14 @@ class Perfdb:
 
     def figures(self, core: str, column: str, value: str) -> Rows:
         rows: Rows = {}
-        for row in self.sql(f"SELECT * FROM timings WHERE status = 'ok' AND core = ? AND {column} = ?", core, value):
+        query = f"SELECT * FROM timings WHERE status = 'ok' AND core = ? AND {column} = ?"
+        for row in self.sql(query, core, value):
             figures = {name: row[name] for name in HEADLINE}
             for path in json.loads(row["latency_paths"] or "[]"):
                 for end in ("max",) if path["min"] == path["max"] else ("min", "max"):
                     figures[f"{path['from']} to {path['to']}, {end}"] = path[end]
-            rows[row["opcode"], row["variant"]] = {name: value for name, value in figures.items() if value is not None}
+            rows[row["opcode"], row["variant"]] = {
+                name: figure for name, figure in figures.items() if figure is not None}
         return rows
 
 
@@ -86,7 +89,8 @@ def repeat_rate(first: Rows, second: Rows, headline: bool, show: bool) -> float:
 def firm_figures(one: Rows, other: Rows) -> Iterator[tuple[tuple[str, str], dict[str, tuple[float, float]]]]:
     for form in sorted(one.keys() & other.keys()):
         firm = {name: (one[form][name], other[form][name]) for name in HEADLINE
-                if name in one[form] and name in other[form] and agree(one[form][name], other[form][name], 0.1, 0.1)}
+                if name in one[form] and name in other[form]
+                and agree(one[form][name], other[form][name], 0.1, 0.1)}
         if firm:
             yield form, firm
 
@@ -111,12 +115,13 @@ def reference_targets(perfdb: Perfdb, core: str, ours: Rows, data: Path, show: b
             print("disagrees", *form, wrong, sep="\t")
     return [Target("forms on which the references agree", len(verdicts), "", at_least=500),
             Target("of those, not measured", unmeasured, ""),
-            Target("of those, within 10% or 0.1 cycle", 100 * sum(verdicts) / len(verdicts), "%", at_least=95)]
+            Target("of those, within 10% or 0.1 cycle", 100 * sum(verdicts) / len(verdicts), "%",
+                   at_least=95)]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--db", type=Path, help="a built database to start from; else the first sweep builds one")
+    parser.add_argument("--db", type=Path, help="a built database; else the first sweep builds one")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--keep", type=Path, help="where to put the database afterwards")
     parser.add_argument("--show", action="store_true", help="list each disagreement")
@@ -125,14 +130,16 @@ def main() -> int:
         perfdb = Perfdb(Path(folder), arguments.db)
         first_seconds, first_run = perfdb.run("measure"), perfdb.newest_run()
         second_seconds, second_run = perfdb.run("measure"), perfdb.newest_run()
-        counts = perfdb.sql("SELECT core, count(DISTINCT CASE status WHEN 'ok' THEN opcode END), sum(status = 'noisy')"
-                            " FROM timings WHERE source_id = ? GROUP BY core ORDER BY 2 DESC", second_run)
+        counts = perfdb.sql("SELECT core, count(DISTINCT CASE status WHEN 'ok' THEN opcode END),"
+                            " sum(status = 'noisy') FROM timings WHERE source_id = ?"
+                            " GROUP BY core ORDER BY 2 DESC", second_run)
         core, opcodes, noisy = counts[0]
         first, second = (perfdb.figures(core, "source_id", run) for run in (first_run, second_run))
         targets = [
             Target(f"opcodes measured on {core}", opcodes, "", at_least=2500),
             Target("noisy forms", noisy, ""),
-            Target("first sweep" + ("" if arguments.db else ", with the build"), first_seconds, "s", at_most=300),
+            Target("first sweep" + ("" if arguments.db else ", with the build"), first_seconds, "s",
+                   at_most=300),
             Target("second sweep", second_seconds, "s", at_most=120),
             Target("for each opcode", max(first_seconds, second_seconds) / opcodes, "s", at_most=0.1),
             *(Target(f"{what} that repeat within 5% or 0.05 cycle",

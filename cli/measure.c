@@ -132,7 +132,12 @@ static bool keep_run(const Invocation *call, const Request *request, Run *run, E
         return false;
     console_say("stored %zu instruction rows and %zu kernel rows as %s in %s", set->rows.count,
                 set->kernels.count, set->source.id, call->database);
-    return set->kernels.count == 0 || show_kernels(call, set->source.id, error);
+    if (request->suites.count)
+        return set->kernels.count == 0 || show_kernels(call, set->source.id, error);
+    if (request->opcodes.count || call->format != FORMAT_TABLE)
+        return sweep_print(call, run, error);
+    console_say("`perfdb query` shows them, and `perfdb audit` where they disagree with LLVM");
+    return true;
 }
 
 typedef struct {

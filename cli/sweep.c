@@ -3,9 +3,12 @@
 #include "base/interrupt.h"
 #include "cli/llvm_option.h"
 #include "cli/sweep_forms.h"
+#include "cli/terms.h"
 #include "ingest/build.h"
 #include "ingest/catalogue.h"
 #include "measure/sweep/sweep.h"
+#include "query/choice.h"
+#include "query/lookup.h"
 #include "store/catalogued.h"
 #include "store/results.h"
 
@@ -16,7 +19,7 @@
 
 /* For a CPU that LLVM has no model of. Any model tells which forms load and store. */
 static const char *const GENERIC_CORES[ISA_COUNT] = {
-    [ISA_AARCH64] = "generic", [ISA_RISCV64] = "generic-ooo", [ISA_X86_64] = "x86-64"};
+    [ISA_AARCH64] = "generic", [ISA_RISCV64] = "sifive-p670", [ISA_X86_64] = "x86-64"};
 
 typedef struct {
     Invocation *call;
@@ -236,9 +239,8 @@ static bool report(const Session *session, Error *error) {
     size_t counts[STATUS_COUNT] = {0};
     ARRAY_EACH (const ResultRow, row, &session->run->result.rows)
         counts[row->cost.status]++;
-    console_say(
-        "%zu forms measured, %zu noisy, %zu refused by the CPU, %zu faulted; `perfdb query` shows them",
-        counts[STATUS_OK], counts[STATUS_NOISY], counts[STATUS_UNSUPPORTED], counts[STATUS_QUARANTINED]);
+    console_say("%zu forms measured, %zu noisy, %zu refused by the CPU, %zu faulted", counts[STATUS_OK],
+                counts[STATUS_NOISY], counts[STATUS_UNSUPPORTED], counts[STATUS_QUARANTINED]);
     return ok;
 }
 
@@ -254,5 +256,34 @@ bool sweep_instructions(Invocation *call, const SweepRequest *request, Run *run,
     for (size_t i = 0; i < MACHINE_MAX_KINDS; i++)
         ARRAY_RELEASE(&session.forms[i]);
     llvm_close(&session.llvm);
+    return ok;
+}
+
+static bool print_term(void *lookup, const char *term, size_t *row_count, Error *error) {
+    return lookup_add(lookup, term, row_count, error);
+}
+
+bool sweep_print(const Invocation *call, const Run *run, Error *error) {
+    Reader reader;
+    CoreList cores = {0};
+    Filter filter;
+    TermFinder finder = {.reader = &reader};
+    const LookupPlan plan = {.finder = &finder, .cores = &cores, .filter = &filter};
+    bool ok = reader_open(&reader, call->database, error) &&
+              choose_sources(&reader, run->result.source.id, error) &&
+              filter_parse(&(FilterText){0}, &filter, error);
+    ARRAY_EACH (const StoredCore, core, &reader.cores)
+        if (ok && core->isa == run->machine->isa && kind_named(run->machine, core->name))
+            ok = ARRAY_PUSH(&cores, core) || FAIL_MEMORY(error);
+    term_finder_want(&finder, &cores);
+    if (ok) {
+        Lookup *const lookup = lookup_begin(&plan, stdout, call->format, error);
+        ok = lookup_finish(
+            lookup, lookup && terms_run(&(TextList){0}, &finder, print_term, lookup, "has no row", error),
+            error);
+    }
+    term_finder_release(&finder);
+    ARRAY_RELEASE(&cores);
+    reader_close(&reader);
     return ok;
 }

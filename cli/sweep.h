@@ -17,4 +17,7 @@ typedef struct {
  * over the rows of the same sweep if that was cut short. */
 bool sweep_instructions(Invocation *call, const SweepRequest *request, Run *run, Error *error);
 
+/* Prints the instruction rows of a run that has been stored, as `perfdb query` would. */
+bool sweep_print(const Invocation *call, const Run *run, Error *error);
+
 #endif

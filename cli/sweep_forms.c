@@ -1,10 +1,9 @@
 #include "cli/sweep_forms.h"
 
 #include "base/map.h"
-#include "base/text.h"
+#include "query/miss.h"
 #include "store/catalogued.h"
 #include "store/roles.h"
-#include "store/timings.h"
 
 typedef struct {
     const Reader *reader;
@@ -13,8 +12,9 @@ typedef struct {
     const StoredCore *core; /* or NULL */
     Arena *arena;
     SweepForms *forms;
+    TermFinder finder;
     Map taken;
-    size_t matched, lacking; /* by the glob at hand */
+    size_t matched, lacking; /* by the term at hand */
 } Chooser;
 
 /* The newest LLVM has the word. */
@@ -46,7 +46,11 @@ static bool take_form(Chooser *chooser, const StoredForm *stored, Error *error) 
     const Span key = {(const char *)&stored->id, sizeof stored->id};
     if (!catalogued.is_listed || lacks || map_find(&chooser->taken, key, NULL))
         return true;
-    SweepForm form = {.form = stored->form, .memory = catalogued.memory};
+    Arena *const arena = chooser->arena;
+    SweepForm form = {.form = {chooser->isa, arena_copy_text(arena, stored->form.opcode),
+                               arena_copy_text(arena, stored->form.variant),
+                               arena_copy_text(arena, stored->form.assembly)},
+                      .memory = catalogued.memory};
     Instruction line;
     if (instruction_parse(chooser->isa, SYNTAX_DEFAULT, span_of(form.form.assembly), &line) &&
         !store_find_roles(chooser->reader->store, form.form.opcode, &line, &form.roles, &form.has_roles,
@@ -55,48 +59,43 @@ static bool take_form(Chooser *chooser, const StoredForm *stored, Error *error) 
     return (map_put(&chooser->taken, key, 0) && ARRAY_PUSH(chooser->forms, form)) || FAIL_MEMORY(error);
 }
 
-static bool take_forms(Chooser *chooser, FormKey key, const char *text, Error *error) {
-    FormList found = {0};
-    bool ok = forms_find(chooser->reader, key, text, chooser->arena, &found, error);
-    for (size_t i = 0; ok && i < found.count; i++)
-        ok = take_form(chooser, &found.items[i], error);
-    ARRAY_RELEASE(&found);
-    return ok;
-}
-
-static bool fail_unmatched(const Chooser *chooser, const char *glob, Error *error) {
-    TextList names = {0};
-    Buffer nearest = {0};
-    if (forms_list_names(chooser->reader, chooser->isa, chooser->arena, &names, error)) {
-        text_add_nearest(&nearest, glob, &names);
-        error_set(error, ERROR_NO_MATCH, "no %s opcode or mnemonic matches '%s'; %s%s",
-                  isa_name(chooser->isa), glob,
-                  nearest.size ? "the nearest: " : "`perfdb query` shows their names", buffer_text(&nearest));
-    }
-    ARRAY_RELEASE(&names);
-    buffer_release(&nearest);
+static bool fail_unmatched(Chooser *chooser, const char *term, Error *error) {
+    Buffer reason = {0};
+    if (miss_explain(&chooser->finder, term, true, &reason, error))
+        error_set(error, ERROR_NO_MATCH, "%s", buffer_text(&reason));
+    buffer_release(&reason);
     return false;
 }
 
-static bool take_glob(Chooser *chooser, const char *glob, Error *error) {
+static bool take_term(Chooser *chooser, const char *term, Error *error) {
     chooser->matched = chooser->lacking = 0;
-    if (!take_forms(chooser, FORMS_BY_GLOB, glob, error) ||
-        (!chooser->matched && !take_forms(chooser, FORMS_BY_ALIAS, glob, error)))
+    if (!term_find(&chooser->finder, term, error))
         return false;
+    ARRAY_EACH (const Match, match, &chooser->finder.matches)
+        if (!take_form(chooser, &match->form, error))
+            return false;
     if (!chooser->matched)
-        return fail_unmatched(chooser, glob, error);
+        return fail_unmatched(chooser, term, error);
     return chooser->lacking < chooser->matched ||
            FAIL(error, ERROR_NO_MATCH,
                 "%s lacks every instruction that '%s' matches; `perfdb query` says why", chooser->core_name,
-                glob);
+                term);
 }
 
 bool sweep_forms_read(const Reader *reader, Isa isa, const char *core, const TextList *globs, Arena *arena,
                       SweepForms *forms, Error *error) {
-    Chooser chooser = {reader, isa, core, reader_find_core(reader, isa, core), arena, .forms = forms};
-    bool ok = globs->count || take_forms(&chooser, FORMS_BY_ISA, isa_name(isa), error);
+    Chooser chooser = {reader,
+                       isa,
+                       core,
+                       reader_find_core(reader, isa, core),
+                       arena,
+                       .forms = forms,
+                       .finder.reader = reader};
+    chooser.finder.is_wanted[isa] = true;
+    bool ok = globs->count || take_term(&chooser, "*", error);
     for (size_t i = 0; ok && i < globs->count; i++)
-        ok = take_glob(&chooser, globs->items[i], error);
+        ok = take_term(&chooser, globs->items[i], error);
+    term_finder_release(&chooser.finder);
     map_release(&chooser.taken);
     return ok && arena_check(arena, error);
 }

@@ -7,9 +7,9 @@
 
 typedef ARRAY(SweepForm) SweepForms;
 
-/* Appends the catalogue's forms that match a glob, or with none all of them, but for those that the core
- * lacks. A core that LLVM does not know gets them all. The strings go into `arena`. A glob that leaves
- * nothing to measure is ERROR_NO_MATCH. */
+/* Appends the catalogue's forms that match a glob or another term of `query`, or with none all of them, but
+ * for those that the core lacks. A core that LLVM does not know gets them all. The strings go into `arena`. A
+ * glob that leaves nothing to measure is ERROR_NO_MATCH. */
 bool sweep_forms_read(const Reader *reader, Isa isa, const char *core, const TextList *globs, Arena *arena,
                       SweepForms *forms, Error *error);
 

@@ -128,9 +128,10 @@ size_t writer_finish(LoopWriter *writer) {
     Loop *const loop = &writer->loop;
     loop->block = steps_since(set, loop->block.first);
     loop->wrap.first = set->steps.count;
-    for (uint8_t number = 0; number < BANK_SIZE; number++)
+    for (unsigned number = 0; number < BANK_SIZE; number++)
         if (writer->moving >> number & 1U)
-            writer_add_helper(writer, HELPER_WRAP, &(Slot){.bank = BANK_GENERAL}, number, number);
+            writer_add_helper(writer, HELPER_WRAP, &(Slot){.bank = BANK_GENERAL}, (uint8_t)number,
+                              (uint8_t)number);
     loop->wrap = steps_since(set, loop->wrap.first);
     if (writer->is_spoilt || loop->block.count == 0) {
         set->steps.count = loop->block.first;

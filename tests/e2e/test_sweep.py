@@ -11,13 +11,13 @@ from contextlib import closing
 
 import pytest
 
-from conftest import LLVM
+from conftest import LLVM, PROGRAM
 
 HOSTS = {
-    "x86_64": {"core": "znver3", "multiply": "IMUL64rr", "load": "MOV64rm", "divide": "DIV32r", "system": "SYSCALL",
-               "lacking": "VADDPSZrr", "many": "p[a-m]*"},
-    "aarch64": {"core": "neoverse-n1", "multiply": "MADDXrrr", "load": "LDRXui", "divide": "UDIVWr", "system": "SVC",
-                "lacking": "ADD_ZZZ_D", "many": "[su]*"},
+    "x86_64": {"core": "znver3", "multiply": "IMUL64rr", "load": "MOV64rm", "divide": "DIV32r",
+               "system": "SYSCALL", "lacking": "VADDPSZrr", "many": "p[a-m]*"},
+    "aarch64": {"core": "neoverse-n1", "multiply": "MADDXrrr", "load": "LDRXui", "divide": "UDIVWr",
+                "system": "SVC", "lacking": "ADD_ZZZ_D", "many": "[su]*"},
 }
 HOST = HOSTS.get(platform.machine())
 pytestmark = pytest.mark.skipif(not HOST, reason="the test database has no core of this ISA to measure as")
@@ -33,12 +33,15 @@ def measured(perfdb):
 
 
 def runs(perfdb):
-    return [{**row, **json.loads(row["details"])} for row in perfdb.sql("SELECT * FROM sources WHERE name = 'perfdb'")]
+    sources = perfdb.sql("SELECT * FROM sources WHERE name = 'perfdb'")
+    return [{**row, **json.loads(row["details"])} for row in sources]
 
 
 def test_rows_stand_beside_the_models(built_copy, tmp_path):
     wanted = [HOST[name] for name in ("multiply", "load", "divide")]
-    done = built_copy(*arguments(*wanted, HOST["system"], HOST["load"].lower()), "--output", tmp_path / "run.json")
+    done = built_copy(*arguments(*wanted, HOST["system"], HOST["load"].lower()),
+                      "--output", tmp_path / "run.json", "--json")
+    assert len(json.loads(done.stdout)) == len(measured(built_copy))
     assert f"not run: it is not ordinary user-mode computation ({HOST['system']})" in done.stderr
     rows = {row["opcode"]: row for row in measured(built_copy) if row["variant"] == ""}
     assert sorted(rows) == sorted(wanted)
@@ -53,12 +56,13 @@ def test_rows_stand_beside_the_models(built_copy, tmp_path):
     sources = {row["source"] for row in built_copy.json("query", HOST["multiply"], "--core", HOST["core"])}
     assert sources == {"perfdb", "llvm-mca"}
     run, = runs(built_copy)
-    assert run["sweep"] == "complete" and run["not run: it is not ordinary user-mode computation"] == HOST["system"]
+    assert run["sweep"] == "complete"
+    assert run["not run: it is not ordinary user-mode computation"] == HOST["system"]
     built_copy("import", "--check", tmp_path / "run.json")
 
 
 @pytest.mark.parametrize("glob, complaint", [
-    ("no-such*", "matches 'no-such*'"),
+    ("no-such*", "'no-such*'"),
     ("system", "none of those instructions can be measured"),
     ("lacking", "lacks every instruction"),
 ])
@@ -69,13 +73,14 @@ def test_a_glob_that_leaves_nothing_stores_nothing(built_copy, glob, complaint):
 
 def test_bad_requests_are_refused_before_any_work(perfdb, tmp_path):
     assert "name one with --suite" in perfdb("measure", "--size", 64, status=2).stderr
-    assert "llvm" in perfdb("measure", "--llvm", tmp_path, status=None).stderr.lower()
+    assert "llvm" in perfdb("measure", "--llvm", tmp_path, status=3).stderr.lower()
     assert not perfdb.database.exists()
 
 
 def test_a_missing_core_is_built_first(built_copy, run_folder):
     with closing(sqlite3.connect(built_copy.database)) as connection, connection:
-        connection.execute("DELETE FROM core_models WHERE core IN (SELECT id FROM cores WHERE name = ?)", [HOST["core"]])
+        connection.execute("DELETE FROM core_models WHERE core IN (SELECT id FROM cores WHERE name = ?)",
+                           [HOST["core"]])
     cache = run_folder / "cache"
     assert "building the catalogue" in built_copy(*arguments(HOST["multiply"]), "--cache", cache).stderr
     rows = built_copy.json("query", HOST["multiply"], "--core", HOST["core"])
@@ -90,18 +95,21 @@ def test_a_core_that_llvm_lacks_tries_every_form(built_copy):
 
 
 def test_an_interrupted_sweep_keeps_its_rows_and_goes_on(built_copy, tmp_path):
-    """An llvm-mc that hangs once the first batch of loops is done lets the test stop the sweep at a known place."""
+    """An llvm-mc that hangs after the first batch lets the test stop the sweep at a known place."""
     tools, calls = tmp_path / "llvm", tmp_path / "calls"
     tools.mkdir()
     for name in ("llvm-mca", "llvm-exegesis"):
         (tools / name).symlink_to(LLVM / name)
     (tools / "llvm-mc").write_text(f"""#!/bin/sh
 case "$*" in *--show-inst*) input=$(cat) ;; *) exec {LLVM}/llvm-mc "$@" ;; esac
-case "$input" in *ret*) echo loops >> {calls} ;; *) [ -s {calls} ] && echo stop >> {calls} && sleep 600 ;; esac
+case "$input" in
+    *ret*) echo loops >> {calls} ;;
+    *) [ -s {calls} ] && echo stop >> {calls} && sleep 600 ;;
+esac
 printf '%s\\n' "$input" | {LLVM}/llvm-mc "$@"
 """)
     (tools / "llvm-mc").chmod(0o755)
-    command = [tools if word == LLVM else word for word in arguments(HOST["many"])]
+    command = [tools if word == LLVM else word for word in arguments(HOST["many"])] + ["--jobs", 1]
     with subprocess.Popen(built_copy.command(*command), env=built_copy.environment, stderr=subprocess.PIPE,
                           text=True) as process:
         while process.poll() is None and not (calls.exists() and "stop" in calls.read_text()):
@@ -118,11 +126,12 @@ printf '%s\\n' "$input" | {LLVM}/llvm-mc "$@"
     assert len(rows) > len(kept) and all(row in rows for row in kept)
 
 
-@pytest.mark.skipif(not shutil.which(f"qemu-{platform.machine()}"), reason="there is no emulator for this ISA")
+@pytest.mark.skipif(not shutil.which(f"qemu-{platform.machine()}"), reason="this ISA has no emulator here")
 def test_emulated_times_are_never_stored(built_copy):
-    if b"__asan_init" in open(built_copy.command()[0], "rb").read():
+    if b"__asan_init" in PROGRAM.read_bytes():
         pytest.skip("AddressSanitizer does not run under qemu-user")
-    done = subprocess.run([f"qemu-{platform.machine()}", "-cpu", "max", *built_copy.command(*arguments(HOST["multiply"]))],
+    command = built_copy.command(*arguments(HOST["multiply"]))
+    done = subprocess.run([f"qemu-{platform.machine()}", "-cpu", "max", *command],
                           env=built_copy.environment, capture_output=True, text=True)
     assert done.returncode == 3 and "would be no measurements" in done.stderr
     assert runs(built_copy) == []

@@ -1,4 +1,4 @@
-"""The AArch64 and RISC-V loops of the sweep under qemu-user: they run, and they chain as meant. Nothing is timed."""
+"""The AArch64 and RISC-V loops under qemu-user: they run, and chain as meant. Nothing is timed."""
 
 import signal
 import subprocess
@@ -16,7 +16,7 @@ Loop = namedtuple("Loop", "opcode variant asm source result instances signal cha
 
 
 def emulate(isa, file, count):
-    """A line for each loop. QEMU 7.2 aborts on a few vector conversions; they count as instructions that it lacks."""
+    """A line for each loop. QEMU 7.2 aborts on a few vector conversions, which count as SIGILL."""
     lines = []
     while True:
         done = rig_for(isa).run("run_loops", file, len(lines), *["count"] * count, cpu=CPUS[isa], status=None)
@@ -59,7 +59,8 @@ def test_a_sample_of_all_forms_runs_without_a_fault(built, tmp_path, isa, every)
     ("riscv64", "VADD_VV", "e64,m4,masked"),
 ])
 def test_a_chain_adds_up_every_instance_and_a_throughput_loop_none(built, tmp_path, isa, opcode, variant):
-    loops = [loop for loop in run_loops(built, tmp_path, isa, opcode, count=True)[0] if loop.variant == variant]
+    loops, _ = run_loops(built, tmp_path, isa, opcode, count=True)
+    loops = [loop for loop in loops if loop.variant == variant]
     chains = [loop for loop in loops if (loop.source, loop.result) in (("1", "0"), ("2", "0"))]
     assert len(chains) == 2
     for chain in chains:
