@@ -1,6 +1,6 @@
 """Imports each published file into a copy of a built database: the share matched, the time and the memory.
 
-    bench/imports.py DATABASE [--data FOLDER] [--sample N]
+    bench/imports.py DATABASE [--data FOLDER] [--sample N] [--seed N]
 
 DATABASE needs one built core of each ISA. --sample also prints N random stored rows of each format beside the
 lines of their files, to be checked by reading.
@@ -45,20 +45,22 @@ def find_inputs(data: Path, scratch: Path) -> list[Input]:
 
 
 def command(file: Input, database: Path, *options: str) -> list[str]:
-    return [str(PROGRAM), "import", str(file.path), "--core", file.core, "--db", str(database), "--json", *options]
+    return [str(PROGRAM), "import", str(file.path), f"--core={file.core}", f"--db={database}", "--json",
+            *options]
 
 
 def timed_import(file: Input, database: Path) -> tuple[dict[str, Any], float, float]:
     """The summary, the seconds and the peak megabytes."""
     start = time.monotonic()
-    with subprocess.Popen(command(file, database), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+    arguments = command(file, database)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         assert child.stdout
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.monotonic() - start
     if child.returncode:
-        sys.exit(f"failed: {' '.join(command(file, database))}")
+        sys.exit(f"failed: {' '.join(arguments)}")
     return json.loads(output)[0], seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
@@ -74,26 +76,27 @@ def excerpt(file: Input, row: dict[str, Any]) -> str:
     return " ".join(lines[0].replace("</td><td>", "|").split())
 
 
-def print_samples(inputs: list[Input], database: Path, count: int) -> None:
-    rows = defaultdict(list)
+def print_samples(inputs: list[Input], database: Path, count: int, seed: int) -> None:
+    rows: dict[str, list[tuple[Input, dict[str, Any]]]] = defaultdict(list)
     for file in inputs:
-        listing = subprocess.run(command(file, database, "--list-all"), capture_output=True, check=True).stdout
-        rows[file.source] += [(file, row) for row in json.loads(listing) if row["stored"]]
+        listing = subprocess.run(command(file, database, "--list-all"), capture_output=True, check=True)
+        rows[file.source] += [(file, row) for row in json.loads(listing.stdout) if row["stored"]]
     stored = """SELECT asm, latency, rthroughput, latency_paths FROM timings
                 WHERE opcode = ? AND variant = ? AND core = ? AND source = ?"""
     with closing(sqlite3.connect(database)) as connection:
         for source, matched in rows.items():
             print(f"\n{source}")
-            for file, row in random.Random(1).sample(matched, count):
-                found = connection.execute(stored, (row["opcode"], row["variant"], file.core, source)).fetchall()
-                print(f"  {excerpt(file, row)}\n    {file.core} {row['opcode']} {row['variant']} {found}")
+            for file, row in random.Random(seed).sample(matched, count):
+                key = (row["opcode"], row["variant"], file.core, source)
+                print(f"  {excerpt(file, row)}\n   ", *key[:3], connection.execute(stored, key).fetchall())
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("database", type=Path)
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--sample", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
@@ -106,9 +109,10 @@ def main() -> int:
             results[file.source].append((share, seconds, megabytes))
             counts = ", ".join(f"{summary[key]} {key}" for key in (
                 "matched", "skipped", "unmatched", "stored", "suspect", "new_forms"))
-            print(f"{file.source:10} {file.core:14} {share:5.1f}% {seconds:5.2f} s {megabytes:4.0f} MB  {counts}")
+            print(f"{file.source:10} {file.core:14} {share:5.1f}% {seconds:5.2f} s {megabytes:4.0f} MB",
+                  counts)
         if options.sample:
-            print_samples(inputs, copy, options.sample)
+            print_samples(inputs, copy, options.sample, options.seed)
     targets = []
     for source, files in results.items():
         shares, times, sizes = zip(*files)

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool has_id;
+    bool has_parent;
     size_t count;                     /* of its columns but `id` */
     const char *parents[MAX_COLUMNS]; /* the table that each refers to, or NULL */
     Buffer columns;
@@ -97,6 +98,7 @@ static bool describe_table(Merge *merge, Table *table) {
             table->has_id = true;
             continue;
         }
+        table->has_parent |= !sql_is_null_at(&cursor, 1);
         table->parents[table->count++] = arena_copy_text(&merge->arena, sql_text_at(&cursor, 1));
         buffer_separate(&table->columns, ", ");
         buffer_format(&table->columns, "`%.*s`", SPAN_ARGS(span_of(column)));
@@ -125,6 +127,11 @@ static bool read_value(Merge *merge, Cursor *cursor, int column, const char *par
     return true;
 }
 
+/* Rows that belong to no source, such as spellings, may be from an older LLVM, so ours stay. */
+static const char *insert_verb(const Table *table) {
+    return table->has_id ? "INSERT" : table->has_parent ? "REPLACE" : "INSERT OR IGNORE";
+}
+
 /* A row with an id is shared by others, so an equal row that is already here stands for it. */
 static bool copy_rows(Merge *merge, const Table *table) {
     Arena *const arena = &merge->arena;
@@ -135,8 +142,7 @@ static bool copy_rows(Merge *merge, const Table *table) {
     const char *const find =
         arena_format(arena, "SELECT id FROM `%s` WHERE (%s) IS (%s)", table->name, columns, marks);
     const char *const insert =
-        arena_format(arena, "%s INTO `%s` (%s) VALUES (%s)", table->has_id ? "INSERT" : "REPLACE",
-                     table->name, columns, marks);
+        arena_format(arena, "%s INTO `%s` (%s) VALUES (%s)", insert_verb(table), table->name, columns, marks);
     if (!arena_check(arena, merge->error))
         return false;
     bool ok = true;

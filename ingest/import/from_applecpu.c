@@ -21,6 +21,10 @@ typedef struct {
     Buffer page;
 } Site;
 
+static bool recognises(Span text) {
+    return span_contains(text, "<strong>Apple Microarchitecture Research</strong>");
+}
+
 /* The tests number a line's registers from 1, and the flags after them. */
 static PathEnd end_of(const Instruction *line, int64_t number) {
     for (size_t i = 0; i < line->register_count; i++) {
@@ -193,5 +197,6 @@ const Importer applecpu_importer = {
     .source = "applecpu",
     .method = "generated tests, read with performance counters",
     .input = INPUT_FOLDER,
+    .recognises = recognises,
     .read = read_folder,
 };

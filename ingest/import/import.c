@@ -73,12 +73,14 @@ static bool load_text(Import *import, Error *error) {
 static bool recognise(Import *import, InputKind kind, Error *error) {
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         const Importer *const importer = importers[i];
-        if (importer->input == kind &&
-            (kind != INPUT_TEXT || importer->recognises(buffer_span(&import->text)))) {
-            import->importer = importer;
-            import->format = importer->format;
-            return true;
-        }
+        if (kind == INPUT_TEXT ? !importer->recognises || !importer->recognises(buffer_span(&import->text))
+                               : importer->input != kind)
+            continue;
+        import->importer = importer;
+        import->format = importer->format;
+        return importer->input == kind ||
+               FAIL(error, ERROR_INPUT, "%s is one of the %s. Name their folder instead", import->path,
+                    importer->format);
     }
     return FAIL(
         error, ERROR_INPUT,

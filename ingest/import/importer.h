@@ -14,7 +14,7 @@ struct Importer {
     InputKind input;
     bool has_core_column; /* each row may name its own core */
     bool chains_itself;   /* its latency is the time of a loop of the same instruction as its throughput */
-    bool (*recognises)(Span text); /* for INPUT_TEXT */
+    bool (*recognises)(Span text); /* its text; for a folder, one of its files */
     bool (*read)(Import *import, Error *error);
     /* For a format whose rows come with their forms and sources; it fills `counts` itself. Else NULL. */
     bool (*save)(Import *import, Store *store, Error *error);

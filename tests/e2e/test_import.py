@@ -70,7 +70,8 @@ def winic_item(name, latencies, throughput, tied=False, kind="FPR128", extra=())
                        f"write: {str(i == 0).lower()}}}\n" for i, c in enumerate(classes))
     pairs = "".join(f"    - {{sourceOperand: '{source}', targetOperand: '0', latencyMin: {low}, "
                     f"latencyMax: {high}}}\n" for source, (low, high) in latencies.items())
-    return f"- llvmName: {name}\n  operands:\n{operands}  operandLatencies:\n{pairs}  throughput: {throughput}\n"
+    return (f"- llvmName: {name}\n  operands:\n{operands}"
+            f"  operandLatencies:\n{pairs}  throughput: {throughput}\n")
 
 
 def exegesis(mode, instructions, measurements, error="''", cpu="znver3", triple="x86_64", config=""):
@@ -173,7 +174,7 @@ def test_instlatx64(built_copy, load):
     assert rows["VPXORrr zero-idiom"]["paths"] == [(None, None, None, 0.2)]
     assert figures(built_copy)["MOV32mr"] == (None, 1)
     assert figures(built_copy)["MOVZX32rr8"] == (None, 0.25)
-    assert {row["opcode"] for row in rows.values() if row["status"] == "suspect"} == {"VMOVAPSYrr", "PMAXSWrr"}
+    assert {form for form, row in rows.items() if row["status"] == "suspect"} == {"VMOVAPSYrr", "PMAXSWrr"}
 
 
 @pytest.mark.parametrize("mask, core", [("0x01", "raptorlake"), ("0x10", "gracemont")])
@@ -244,7 +245,7 @@ def test_applecpu(built_copy, tmp_path):
     [summary] = built_copy.json("import", write_applecpu(tmp_path / "pages"))
     assert (summary["core"], counts(summary)) == ("apple-m1", (3, 1, 0))
     rows = imported(built_copy)
-    assert (rows["MADDXrrr"]["latency"], rows["MADDXrrr"]["rthroughput"], rows["MADDXrrr"]["uops"]) == (5, 0.5, 2)
+    assert [rows["MADDXrrr"][figure] for figure in ("latency", "rthroughput", "uops")] == [5, 0.5, 2]
     assert rows["MADDXrrr"]["paths"] == [(1, 0, 5, 5), (3, 0, 2, 2)]
     assert rows["FCVTZSUXDr"]["paths"] == [(1, 0, None, 9)]
     assert rows["ADDSXrs"]["paths"] == [(2, "flags", 1, 1)]
@@ -306,10 +307,11 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     (winic_item("ZIP2v8i8", {1: (2, 2)}, "[1"), "broken YAML"),
     (winic_item("ZIP2v8i8", {1: (2, 2)}, "quick"), "line 8: throughput must be a number"),
     ("- llvmName: " + "[" * 100000, "nested 16 deep"),
+    ("<strong>Apple Microarchitecture Research</strong>", "Name their folder"),
     ("Dear reader,\n", "no format that perfdb reads"),
     (b"\x1f\x8b\x08\0", "Unpack it"),
     ("\n", "is empty"),
-], ids=range(19))
+], ids=range(20))
 def test_a_bad_file_is_refused_and_nothing_changes(built_copy, tmp_path, load, contents, message):
     (tmp_path / "good.csv").write_text(CLEAN)
     before = built_copy.database.stat()
@@ -318,15 +320,16 @@ def test_a_bad_file_is_refused_and_nothing_changes(built_copy, tmp_path, load, c
 
 
 def test_impossible_figures_are_refused(built_copy, load):
-    rows = ["FADDv4f32,0,1", "FSUBv4f32,2,0", "FMULv4f32,2,-1", "FDIVv4f32,-2,1", "FABSv4f32,NaN,1", "FNEGv4f32,2,inf"]
+    rows = ["FADDv4f32,0,1", "FSUBv4f32,2,0", "FMULv4f32,2,-1", "FDIVv4f32,-2,1",
+            "FABSv4f32,NaN,1", "FNEGv4f32,2,inf"]
     summary = load("opcode,latency,rthroughput\n" + "\n".join(rows), "--core", "neoverse-n1")
     assert (summary["refused"], figures(built_copy)) == (5, {"FADDv4f32": (0, 1)})
 
 
 def test_a_doubtful_row_is_not_matched(built_copy, load):
     rows = load('core,opcode,asm,variant,latency\nx280,VADD_VV,,,4\nx280,VADD_VV,,"e32,m3",4\n'
-                'x280,VADD_VV,,"E32,M2",4\nn1,FADDv4f32,"fsub v0.4s, v1.4s, v2.4s",,4\nzen3,,"inc [rax]",,4\n',
-                "--list")
+                'x280,VADD_VV,,"E32,M2",4\nn1,FADDv4f32,"fsub v0.4s, v1.4s, v2.4s",,4\n'
+                'zen3,,"inc [rax]",,4\n', "--list")
     assert [(row["line"], row["outcome"]) for row in rows] == [(line, "unmatched") for line in (2, 3, 5, 6)]
     assert list(imported(built_copy)) == ["VADD_VV e32,m2"]
 
@@ -359,8 +362,8 @@ def test_the_order_of_sources_does_not_depend_on_the_order_of_imports(built_copy
     assert [row["source"] for row in rows] == ["csv", "uops.info", "InstLatx64", "llvm-mca"]
 
 
-FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, model, borrowed, latency,"
-          " latency_paths, rthroughput, spread, uops, ports, memory, best, bypass_latency, note")
+FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, model, borrowed,"
+          " latency, latency_paths, rthroughput, spread, uops, ports, memory, best, bypass_latency, note")
 
 
 def test_csv_output_reads_back_and_modeled_rows_stay_modeled(built_copy, tmp_path, load):
@@ -381,11 +384,12 @@ def test_csv_output_reads_back_and_modeled_rows_stay_modeled(built_copy, tmp_pat
 
 def test_another_database_arrives_whole(built_copy, perfdb, tmp_path, load):
     load(INSN_BENCH, "--core", "neoverse-n1")
-    (tmp_path / "own.csv").write_text("core,isa,opcode,variant,kind,latency\nmine1,riscv64,MINE,,measured,3\n")
+    (tmp_path / "own.csv").write_text("core,isa,opcode,variant,kind,latency\nmy1,riscv64,MY,,measured,3\n")
     perfdb("import", tmp_path / "own.csv")
     [summary] = perfdb.json("import", built_copy.database)
-    select = f"""SELECT {FIELDS}, source_id, dispatch_width FROM timings WHERE core IN ('neoverse-n1', 'znver3')
-                 AND opcode GLOB '*ML*' ORDER BY core, opcode, variant, source_id"""
+    select = f"""SELECT {FIELDS}, source_id, dispatch_width FROM timings
+                 WHERE core IN ('neoverse-n1', 'znver3') AND opcode GLOB '*ML*'
+                 ORDER BY core, opcode, variant, source_id"""
     assert perfdb.sql(select) == built_copy.sql(select) != []
     assert perfdb.sql("SELECT count(*) - 1 AS n FROM timings") == [{"n": summary["rows"]}]
     assert perfdb.sql("PRAGMA foreign_key_check") == []
