@@ -61,7 +61,8 @@ def timed_import(file: Input, database: Path) -> tuple[dict[str, Any], float, fl
     seconds = time.monotonic() - start
     if child.returncode:
         sys.exit(f"failed: {' '.join(arguments)}")
-    return json.loads(output)[0], seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    summary = {**json.loads(output)[0], "CPU seconds": round(usage.ru_utime + usage.ru_stime, 2)}
+    return summary, seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def excerpt(file: Input, row: dict[str, Any]) -> str:
@@ -108,7 +109,7 @@ def main() -> int:
             share = 100 * summary["matched"] / (summary["matched"] + summary["unmatched"])
             results[file.source].append((share, seconds, megabytes))
             counts = ", ".join(f"{summary[key]} {key}" for key in (
-                "matched", "skipped", "unmatched", "stored", "suspect", "new_forms"))
+                "matched", "skipped", "unmatched", "stored", "suspect", "new_forms", "CPU seconds"))
             print(f"{file.source:10} {file.core:14} {share:5.1f}% {seconds:5.2f} s {megabytes:4.0f} MB",
                   counts)
         if options.sample:
