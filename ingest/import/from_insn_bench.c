@@ -137,8 +137,9 @@ static PathEnd rule_end(char operand) {
  */
 static void add_latency(Import *import, ImportRow *row, Span paths, double cycles) {
     if (span_consume(&paths, "moved"))
-row_add_note(import, row, "the latency is a chain's time less an estimate for the move that closes it");
-paths = span_from(paths, row->complements ? strlen("2>0 ") : 0);
+        row_add_note(import, row,
+                     "the latency is a chain's time less an estimate for the move that closes it");
+    paths = span_from(paths, row->complements ? strlen("2>0 ") : 0);
     if (paths.size >= strlen("2>0") && cycles >= 0.9)
         row_add_path(import, row, rule_end(paths.data[0]), rule_end(paths.data[2]), cycles, cycles);
     else
@@ -174,9 +175,9 @@ static void apply_rule(Report *report, ImportRow *row, const Label *label, const
     if (report->is_doubted && !isnan(row->cost.latency))
         row_add_note(import, row, "the report doubts its latencies of vector loads");
     /* The plainest label of a form has the fewest words, both figures, and no zero or taken branch. */
-    row->distance =
-        (double)strlen(label->qualifiers) +
-        100 * (isnan(figures[LATENCY]) + isnan(figures[THROUGHPUT]) + span_contains(text, "0x00") + span_contains(text, "; taken"));
+    row->distance = (double)strlen(label->qualifiers) +
+                    100 * (isnan(figures[LATENCY]) + isnan(figures[THROUGHPUT]) +
+                           span_contains(text, "0x00") + span_contains(text, "; taken"));
 }
 
 static bool read_row(Report *report, size_t line, const Span *cells, Error *error) {

@@ -88,7 +88,7 @@ typedef struct {
     bool has_number; /* xmm1, r2_32: operands without one are all the same register */
     size_t registers;
     bool is_evex;
-bool is_known;
+    bool is_known;
 } Line;
 
 static void add_address(Line *line, Span address) {
@@ -132,7 +132,8 @@ static void add_register(Line *line, Span name) {
                   letter == 'k'   ? ""
                   : letter == 'm' ? "m"
                                   : "mm",
-                  (number ? (int)number : 1) + (line->is_evex && strchr("xyz", letter) ? INTEL_FIRST_EVEX : 0));
+                  (number ? (int)number : 1) +
+                      (line->is_evex && strchr("xyz", letter) ? INTEL_FIRST_EVEX : 0));
 }
 
 static void add_operand(Line *line, Span operand) {
@@ -162,9 +163,11 @@ static void add_operand(Line *line, Span operand) {
 static void add_mnemonic(Line *line, Span *label) {
     Span word = {0};
     while (span_next_word(label, &word) && fits("{*} LOCK", word)) {
-line->is_evex |= span_is(word, "{EVEX}");
-buffer_add_text(&line->text, span_is(word, "{VEX}") ? "{vex} " : span_is(word, "LOCK") ? "lock " : "");
-}
+        line->is_evex |= span_is(word, "{EVEX}");
+        buffer_add_text(&line->text, span_is(word, "{VEX}")  ? "{vex} "
+                                     : span_is(word, "LOCK") ? "lock "
+                                                             : "");
+    }
     /* FDIV80 is fdiv at the default precision. */
     word.size -= fits("F*80", word) ? 2 : 0;
     for (size_t i = 0; i < word.size; i++)
@@ -265,7 +268,8 @@ static bool read_row(Import *import, size_t number, Span text, ImportCore *core,
         return true;
     }
     read_operands(import, row, label);
-    /* Other registers make no chain unless the destination is read too, and the dump does not say if it is. */
+    /* Other registers make no chain unless the destination is read too, and the dump does not say if it is.
+     */
     const bool is_unchained = is_given[0] && cycles[0] > 0 && cycles[0] < 0.9 && !row->same_registers;
     row->distance += 2 * is_unchained;
     if (is_given[0] && !is_unchained)

@@ -67,7 +67,8 @@ static void add_operand(Buffer *line, const Label *label, size_t index, bool is_
         }
     }
     if (text_matches_any(span_of("[XYZ]MM MM K BND"), class))
- buffer_format(line, "%.*s%zu", SPAN_ARGS(class), index + 1 + (label->is_evex && span_ends(class, "MM") ? INTEL_FIRST_EVEX : 0));
+        buffer_format(line, "%.*s%zu", SPAN_ARGS(class),
+                      index + 1 + (label->is_evex && span_ends(class, "MM") ? INTEL_FIRST_EVEX : 0));
     else if (span_is(class, "R8h"))
         buffer_add_text(line, index ? "dh" : "bh");
     else if (span_consume(&class, "VSIB_"))
@@ -112,7 +113,7 @@ static void add_mnemonic(Buffer *line, const Label *label) {
                           : has_suffix(label, "REPNE") ? "repne "
                                                        : "");
     const bool needs_prefix = has_suffix(label, "EVEX") && !has_operand(label, "[XYZ]MM");
-buffer_add_text(line, needs_prefix ? "{evex} " : has_suffix(label, "VEX") ? "{vex} " : "");
+    buffer_add_text(line, needs_prefix ? "{evex} " : has_suffix(label, "VEX") ? "{vex} " : "");
     if (has_operand(label, "Rel32") && span_starts(label->mnemonic, "J"))
         buffer_add_text(line, "{disp32} ");
     buffer_add(line, label->mnemonic);

@@ -66,8 +66,8 @@ static bool confuses_tied_source(const Node *operands, const Node *pairs) {
 
 /* A failed measurement is written as null, 0 or less. */
 static bool read_pairs(Import *import, const Node *item, ImportRow *row, Error *error) {
-const Node *const pairs = node_first(item, "operandLatencies");
-const bool is_confused = confuses_tied_source(node_first(item, "operands"), pairs);
+    const Node *const pairs = node_first(item, "operandLatencies");
+    const bool is_confused = confuses_tied_source(node_first(item, "operands"), pairs);
     const uint32_t slots = find_slots(pairs);
     row->slot_count = (size_t)__builtin_popcount(slots);
     for (const Node *pair = pairs; pair; pair = pair->next) {
@@ -78,8 +78,10 @@ const bool is_confused = confuses_tied_source(node_first(item, "operands"), pair
             !node_number(import, pair, "latencyMax", &max, &is_given, error))
             return false;
         const char *const source = node_text(pair, "sourceOperand");
-if (is_given && max > 0)
- row_add_path(import, row, is_confused && span_is(span_of(source), "1") ? path_unknown() : read_end(import, source, slots),
+        if (is_given && max > 0)
+            row_add_path(import, row,
+                         is_confused && span_is(span_of(source), "1") ? path_unknown()
+                                                                      : read_end(import, source, slots),
                          read_end(import, node_text(pair, "targetOperand"), slots), min > 0 ? min : NAN, max);
         else if (is_given)
             row_refuse(import, row, "latency", max);
@@ -101,10 +103,10 @@ static bool read_figures(Import *import, const Node *item, ImportRow *row, Error
         (latency > 0 || row_refuse(import, row, "latency", latency)))
         row_set_latency(import, row, latency);
     for (const ImportPath *path = row->paths; path; path = path->next) {
-if (path->max == row->cost.latency && path->min < path->max)
-row_add_note(import, row, "the latency is the top of a range");
-}
-if (is_given[0] && row_set_rthroughput(import, row, throughput[0]) && throughput[1] < throughput[2])
+        if (path->max == row->cost.latency && path->min < path->max)
+            row_add_note(import, row, "the latency is the top of a range");
+    }
+    if (is_given[0] && row_set_rthroughput(import, row, throughput[0]) && throughput[1] < throughput[2])
         row_add_note(import, row,
                      arena_format(&import->arena, "the throughput lies between %g and %g", throughput[1],
                                   throughput[2]));

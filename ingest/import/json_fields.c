@@ -66,8 +66,8 @@ void fields_expect(JsonFields *fields, bool holds, const char *key, const char *
     if (holds || fields->failed)
         return;
     fields->failed = true;
-    error_set(fields->error, ERROR_INPUT, "%s%s%.80s must be %s", fields->place, fields->place[0] && key[0] ? "." : "",
-              key, expected);
+    error_set(fields->error, ERROR_INPUT, "%s%s%.80s must be %s", fields->place,
+              fields->place[0] && key[0] ? "." : "", key, expected);
 }
 
 JsonFields fields_open(const cJSON *object, Arena *arena, Error *error, const char *place_format, ...) {
@@ -79,13 +79,14 @@ JsonFields fields_open(const cJSON *object, Arena *arena, Error *error, const ch
     fields_expect(&fields, cJSON_IsObject(object), "", "an object");
     fields_expect(&fields, cJSON_GetArraySize(object) <= MAX_KEYS, "", "an object of at most 1024 keys");
     for (const cJSON *member = fields.failed ? NULL : object->child; member; member = member->next)
-        fields_expect(&fields, cJSON_GetObjectItemCaseSensitive(object, member->string) == member, member->string,
-                      "given only once");
+        fields_expect(&fields, cJSON_GetObjectItemCaseSensitive(object, member->string) == member,
+                      member->string, "given only once");
     return fields;
 }
 
 /* NULL for a field that is null or absent, or that is not of `type`. */
-static const cJSON *field(JsonFields *fields, const char *key, FieldPresence presence, int type, const char *expected) {
+static const cJSON *field(JsonFields *fields, const char *key, FieldPresence presence, int type,
+                          const char *expected) {
     const cJSON *const value = fields->failed ? NULL : cJSON_GetObjectItemCaseSensitive(fields->object, key);
     if (value && value->type == type)
         return value;
@@ -111,12 +112,15 @@ const char *fields_name(JsonFields *fields, const char *key) {
     return name;
 }
 
-double fields_number(JsonFields *fields, const char *key, FieldPresence presence, double minimum, double maximum) {
+double fields_number(JsonFields *fields, const char *key, FieldPresence presence, double minimum,
+                     double maximum) {
     const cJSON *const value = field(fields, key, presence, cJSON_Number, "a number");
     if (!value)
         return NAN;
     if (!(value->valuedouble >= minimum && value->valuedouble <= maximum))
-        fields_expect(fields, false, key, arena_format(fields->arena, "from %g to %g, not %g", minimum, maximum, value->valuedouble));
+        fields_expect(
+            fields, false, key,
+            arena_format(fields->arena, "from %g to %g, not %g", minimum, maximum, value->valuedouble));
     return value->valuedouble;
 }
 

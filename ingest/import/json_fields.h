@@ -25,16 +25,19 @@ typedef enum { FIELD_REQUIRED, FIELD_NULLABLE } FieldPresence;
 enum { JSON_TEXT_LIMIT = 4096 };
 
 /* Fails unless `object` is an object in which no key repeats. */
-JsonFields fields_open(const cJSON *object, Arena *arena, Error *error, const char *place_format, ...) PRINTF_LIKE(4);
+JsonFields fields_open(const cJSON *object, Arena *arena, Error *error, const char *place_format, ...)
+    PRINTF_LIKE(4);
 
 /* Fails with "PLACE.KEY must be EXPECTED". */
 void fields_expect(JsonFields *fields, bool holds, const char *key, const char *expected);
 
-/* A nullable field may also be absent; both give NULL or NAN. Text is UTF-8 of at most JSON_TEXT_LIMIT bytes. */
+/* A nullable field may also be absent; both give NULL or NAN. Text is UTF-8 of at most JSON_TEXT_LIMIT bytes.
+ */
 const char *fields_text(JsonFields *fields, const char *key, FieldPresence presence);
 /* Required, not empty, and with no control characters. */
 const char *fields_name(JsonFields *fields, const char *key);
-double fields_number(JsonFields *fields, const char *key, FieldPresence presence, double minimum, double maximum);
+double fields_number(JsonFields *fields, const char *key, FieldPresence presence, double minimum,
+                     double maximum);
 /* `type` is cJSON_Array or cJSON_Object. */
 const cJSON *fields_nested(JsonFields *fields, const char *key, FieldPresence presence, int type);
 /* `value` as compact JSON in the arena; NULL stays NULL. */

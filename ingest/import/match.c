@@ -55,11 +55,15 @@ static bool index_forms(Matcher *matcher, Isa isa, const char *name, size_t firs
 
 /* What LLVM 22 calls an opcode of an earlier version, or the name itself. */
 static const char *current_name(Arena *arena, const char *name) {
-    static const char *const renamed[][2] = {{"DOT_ZZZ_S", "DOT_ZZZ_BtoS"}, {"DOT_ZZZ_D", "DOT_ZZZ_HtoD"},
-        {"DOT_ZZZI_S", "DOT_ZZZI_BtoS"}, {"DOT_ZZZI_D", "DOT_ZZZI_HtoD"}, {"BFMMLA_ZZZ", "BFMMLA_ZZZ_HtoS"}};
+    static const char *const renamed[][2] = {{"DOT_ZZZ_S", "DOT_ZZZ_BtoS"},
+                                             {"DOT_ZZZ_D", "DOT_ZZZ_HtoD"},
+                                             {"DOT_ZZZI_S", "DOT_ZZZI_BtoS"},
+                                             {"DOT_ZZZI_D", "DOT_ZZZI_HtoD"},
+                                             {"BFMMLA_ZZZ", "BFMMLA_ZZZ_HtoS"}};
     for (size_t i = 0; i < COUNT_OF(renamed); i++) {
         if (span_ends(span_of(name), renamed[i][0]))
-            return arena_format(arena, "%.*s%s", (int)(strlen(name) - strlen(renamed[i][0])), name, renamed[i][1]);
+            return arena_format(arena, "%.*s%s", (int)(strlen(name) - strlen(renamed[i][0])), name,
+                                renamed[i][1]);
     }
     return name;
 }
@@ -72,8 +76,10 @@ static bool find_opcode(Matcher *matcher, Isa isa, const char *name, const Store
     if (!map_find(&matcher->form_index, make_key(matcher, isa, span_of(name), NULL), &found)) {
         for (size_t i = 0; reader && i < COUNT_OF(keys) && found == (size_t)NO_FORM; i++) {
             const size_t first = matcher->forms.count;
-            const char *const wanted = keys[i] == FORMS_BY_FOLDED_OPCODE ? current_name(&matcher->import->arena, name) : name;
-if (!forms_find(reader, keys[i], wanted, &matcher->import->arena, &matcher->forms, matcher->error) ||
+            const char *const wanted =
+                keys[i] == FORMS_BY_FOLDED_OPCODE ? current_name(&matcher->import->arena, name) : name;
+            if (!forms_find(reader, keys[i], wanted, &matcher->import->arena, &matcher->forms,
+                            matcher->error) ||
                 !index_forms(matcher, isa, name, first, &found))
                 return false;
         }

@@ -111,8 +111,8 @@ static bool review_chain(Review *review, ImportRow *row) {
     return true;
 }
 
-/* A move takes no time between any two registers. Anything else that does with one register is an idiom, whose
- * figures are not the ordinary form's. */
+/* A move takes no time between any two registers. Anything else that does with one register is an idiom,
+ * whose figures are not the ordinary form's. */
 static bool is_unlisted_idiom(const ImportRow *row) {
     return row->same_registers && row->cost.latency < 0.9 && !*row->form.variant &&
            !text_matches_any(span_of("*MOV* XCHG*"), span_of(row->form.opcode));

@@ -11,10 +11,10 @@ static bool parse_form(const Verdict *verdict, Instruction *line) {
 static const Operand *find_operand(const Instruction *line, const char *end) {
     int64_t index = 0;
     for (size_t i = 0; span_is(span_of(end), "address") && i < line->operand_count; i++) {
-if (line->operands[i].kind == OPERAND_MEMORY)
-return &line->operands[i];
-}
-const bool is_index =
+        if (line->operands[i].kind == OPERAND_MEMORY)
+            return &line->operands[i];
+    }
+    const bool is_index =
         span_to_integer(span_of(end), &index) && index >= 0 && (size_t)index < line->operand_count;
     return is_index ? &line->operands[index] : NULL;
 }
@@ -33,11 +33,11 @@ static bool write_chain(const Verdict *verdict, Buffer *text) {
     const Operand *const from = is_parsed ? find_operand(&line, latency->from) : NULL;
     const Operand *const to = is_parsed ? find_operand(&line, latency->to) : NULL;
     if (is_parsed && !from && latency->from[0] && span_is(span_of(latency->from), latency->to)) {
-    buffer_add(text, line.text);
-    return true;
+        buffer_add(text, line.text);
+        return true;
     }
     if (!from || !to || from->register_count == 0 || to->register_count == 0 ||
-(from != to && (from->kind == OPERAND_LIST || from->writes_back)) ||
+        (from != to && (from->kind == OPERAND_LIST || from->writes_back)) ||
         line.registers[from->first_register].file != line.registers[to->first_register].file)
         return false;
     uint8_t numbers[MAX_REGISTERS] = {0};

@@ -108,8 +108,8 @@ static void add_figure(Buffer *text, const Verdict *verdict, Figure which) {
     }
     buffer_add_text(text, ": the model says ");
     text_add_figure(text, figure->modeled);
-if (which == FIGURE_LATENCY && figure->modeled != verdict->model.cost.latency)
-buffer_format(text, " (its Latency column has %g)", verdict->model.cost.latency);
+    if (which == FIGURE_LATENCY && figure->modeled != verdict->model.cost.latency)
+        buffer_format(text, " (its Latency column has %g)", verdict->model.cost.latency);
     buffer_format(text, ", %s measured %s", figure->source->name, figure->is_bound ? "at most " : "");
     text_add_figure(text, figure->measured);
 }
@@ -119,8 +119,8 @@ static void print_finding(FILE *stream, const Finding *finding, size_t number, B
     const Verdict *const verdict = &finding->worst;
     buffer_format(text, "%zu. ", number);
     add_form(text, &verdict->model.form);
-    buffer_format(text, " on %s is off by a factor of %g: %.*s", verdict->model.core->name, round(verdict->ratio * 10) / 10,
-                  SPAN_ARGS(span_of(verdict->model.form.assembly)));
+    buffer_format(text, " on %s is off by a factor of %g: %.*s", verdict->model.core->name,
+                  round(verdict->ratio * 10) / 10, SPAN_ARGS(span_of(verdict->model.form.assembly)));
     print_line(stream, text);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         if (verdict->figures[i].disagrees) {

@@ -46,7 +46,7 @@ static double ratio_of(double left, double right, double least) {
 
 /* Keeps the worse of `worst` and this pair. */
 static void compare_path(const Path *measured, const Path *twin, Comparison *worst) {
-const double modeled = twin->max;
+    const double modeled = twin->max;
     const double nearest = fmin(measured->max, fmax(modeled, isnan(measured->min) ? 0 : measured->min));
     Comparison found = {.modeled = modeled,
                         .measured = nearest,
@@ -57,7 +57,7 @@ const double modeled = twin->max;
     memcpy(found.to, twin->to, END_SIZE);
     /* Where the model's path is itself a bound, only one below the measurement says anything. */
     if (isnan(twin->min) && modeled >= nearest)
-    return;
+        return;
     if (found.disagrees != worst->disagrees ? found.disagrees : found.ratio > worst->ratio)
         *worst = found;
 }
@@ -82,15 +82,18 @@ static void compare_longest(const Path *longest, const Cost *model, const Paths 
     Path chosen = modeled->count ? modeled->items[0] : (Path){.max = model->latency};
     const bool is_any = (model->memory & MEMORY_LOAD) && !isnan(longest->min);
     for (const Path *path = modeled->items; path < modeled->items + modeled->count; path++) {
-        if (is_any ? fabs(path->max - longest->max) < fabs(chosen.max - longest->max) : path->max > chosen.max)
+        if (is_any ? fabs(path->max - longest->max) < fabs(chosen.max - longest->max)
+                   : path->max > chosen.max)
             chosen = *path;
     }
     compare_path(longest, &chosen, worst);
 }
 
-/* A source that gives only its shortest and longest path beside a load still tells the path between registers. */
+/* A source that gives only its shortest and longest path beside a load still tells the path between
+ * registers. */
 static void compare_shortest(const Paths *measured, const Paths *modeled, Comparison *worst) {
-    if (measured->count != 2 || modeled->count < 2 || has_ends(&measured->items[0]) || !(measured->items[0].min >= 1))
+    if (measured->count != 2 || modeled->count < 2 || has_ends(&measured->items[0]) ||
+        !(measured->items[0].min >= 1))
         return;
     const Path *least = modeled->items;
     for (const Path *path = modeled->items; path < modeled->items + modeled->count; path++)
@@ -110,8 +113,8 @@ static void compare_latency(const Cost *model, const Cost *measurement, Comparis
             longest = measured.items[i];
     }
     if (model->memory == MEMORY_LOAD)
-compare_shortest(&measured, &modeled, worst);
-/* A chain through a store times the forwarding to a load as well, which a model does not describe. */
+        compare_shortest(&measured, &modeled, worst);
+    /* A chain through a store times the forwarding to a load as well, which a model does not describe. */
     if ((!has_ends(&longest) || modeled.count == 0) && !(model->memory & MEMORY_STORE))
         compare_longest(&longest, model, &modeled, worst);
 }
