@@ -70,7 +70,7 @@ static bool run_annotate(Invocation *call, Error *error) {
 const Command annotate_command = {
     .name = "annotate",
     .usage = "FILE --core NAME [--summary]",
-    .summary = "price each line of an assembly file, and say what limits each loop",
+    .summary = "Price each line of an assembly file, and say what limits each loop",
     .details = "FILE is compiler output, a disassembly or a profile; - is standard input. Where it has the "
                "comments\n"
                "LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them count.",

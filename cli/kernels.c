@@ -34,7 +34,7 @@ static bool run(Invocation *call, Error *error) {
 const Command kernels_command = {
     .name = "kernels",
     .usage = "[--suite NAME] [--device NAME]",
-    .summary = "show what the microkernel suites measured",
+    .summary = "Show what the microkernel suites measured",
     .uses = USES_DATABASE | USES_FORMAT,
     .run = run,
 };

@@ -33,12 +33,26 @@ bool figures_disagree(double left, double right) {
     return fabs(left - right) > fmax(share * fmax(left, right), rounding);
 }
 
+/* Whether the two have equal shares, and names that differ only in a last digit that counts up. */
+static bool is_next_in_run(const cJSON *port, const cJSON *next) {
+    const size_t size = strlen(port->string);
+    return size && next && strlen(next->string) == size && port->valuedouble == next->valuedouble &&
+           strncmp(port->string, next->string, size - 1) == 0 &&
+           strchr("012345678", port->string[size - 1]) &&
+           next->string[size - 1] == port->string[size - 1] + 1;
+}
+
 void describe_ports(Buffer *text, const char *ports) {
     cJSON *const object = cJSON_Parse(ports);
     const char *separator = "";
     for (const cJSON *port = cJSON_IsObject(object) ? object->child : NULL; port; port = port->next) {
         buffer_format(text, "%s%.2f*%s", separator, cJSON_GetNumberValue(port), port->string);
         separator = " ";
+        if (!is_next_in_run(port, port->next) || !is_next_in_run(port->next, port->next->next))
+            continue;
+        while (is_next_in_run(port, port->next))
+            port = port->next;
+        buffer_format(text, "..%c", port->string[strlen(port->string) - 1]);
     }
     cJSON_Delete(object);
 }

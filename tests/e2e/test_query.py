@@ -257,3 +257,8 @@ def test_one_source_and_its_credit(measured):
         assert all(fact in text for fact in facts.values())
     [row] = measured.json("query", "FMULv4f32", "--source", "older", "--best")
     assert row["rthroughput"] == 0.26 and not row["best"]
+
+
+def test_a_run_of_equal_ports_is_written_as_a_range(built):
+    assert "0.25*V0..3 " in built("query", "FADDv4f32", "--core", "neoverse-v2").stdout
+    assert "0.17*M0 0.17*M1 0.17*S0..3 " in built("query", "ADDXri", "--core", "neoverse-v2").stdout
