@@ -40,7 +40,7 @@ def test_each_line_has_its_row_and_the_sources_of_its_figures(built):
     rows = lines(built, SUM, "znver3")
     assert [row["line"] for row in rows] == [2, 4, 5, 6, 7, 8]
     [best] = built.json("query", "VFMADD231PSYm", "--core", "znver3", "--best")
-    assert all(rows[1][name] == value for name, value in best.items() if name != "term")
+    assert all(rows[1][name] == value for name, value in best.items() if name not in ("term", "disagrees"))
     assert (rows[1]["text"], rows[1]["latency"]) == ("vfmadd231ps (%rdi), %ymm1, %ymm0", 11)
     assert rows[1]["latency_source"] == rows[1]["rthroughput_source"] == "llvm-mca"
 
