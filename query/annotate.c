@@ -1,6 +1,7 @@
 #include "query/annotate.h"
 
 #include "query/loops/lines.h"
+#include "query/loops/recall.h"
 #include "query/loops/selection.h"
 #include "query/loops/summary.h"
 #include "store/issue_order.h"
@@ -14,7 +15,8 @@ typedef struct {
     AssemblyInput input;
     Selection selection;
     Resolver *resolver;
-    CoreLines *cores;
+ Recall recall;
+ CoreLines *cores;
     Report *report;
 
     bool seeks_loops; /* JSON and CSV of the lines have no place for them */
@@ -72,9 +74,8 @@ static void part_from_verdict(Annotation *run) {
 
 static bool take_instruction(Annotation *run, const ListingItem *item, Error *error) {
     Resolution resolution;
-    if (!resolver_resolve(run->resolver, item->text, item->syntax, &resolution, error))
-        return false;
-    part_from_verdict(run);
+    if (!recall_resolve(&run->recall, item, &resolution, error)) return false;
+ part_from_verdict(run);
     for (size_t i = 0; i < run->request->cores.count; i++)
         if (!core_lines_add(&run->cores[i], run->request->is_summary ? NULL : run->report, item, &resolution,
                             error))
@@ -188,7 +189,7 @@ static bool prepare(Annotation *run, const Reader *reader, Error *error) {
             return FAIL(error, ERROR_INPUT, "%s is an %s core and %s is %s; one file can be for only one ISA",
                         request->cores.items[0]->name, isa_name(run->isa), core->name, isa_name(core->isa));
     }
-    run->resolver = resolver_open(reader->store, run->isa, error);
+    run->recall.resolver = run->resolver = resolver_open(reader->store, run->isa, error);
     return run->resolver &&
            (!request->vtype || resolver_assume_vtype(run->resolver, request->vtype, error)) &&
            assembly_input_open(&run->input, request->path, error) && check_input(run, error) &&
@@ -203,7 +204,8 @@ static void release(Annotation *run) {
     loop_bounds_release(&run->bounds);
     loop_body_release(&run->body);
     loop_finder_release(&run->finder);
-    resolver_close(run->resolver);
+    recall_release(&run->recall);
+ resolver_close(run->resolver);
     assembly_input_close(&run->input);
 }
 

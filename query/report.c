@@ -236,17 +236,23 @@ void report_own_json(Report *report, const char *json) {
 }
 
 ReportMark report_mark(const Report *report) {
-    return (ReportMark){report->next_field, report->output.size};
+    return (ReportMark){report->next_field, report_is_table(report) ? report->table.cells.count : report->output.size};
 }
 
 ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena) {
-    return (ReportCells){report->next_field - mark.field,
-                         span_of(arena_copy(arena, span_from(buffer_span(&report->output), mark.offset)))};
+    ReportCells cells = {.count = report->next_field - mark.field};
+    if (!report_is_table(report))
+        cells.text = span_of(arena_copy(arena, span_from(buffer_span(&report->output), mark.offset)));
+    else
+        cells.shown = table_keep_cells(&report->table, mark.offset, arena);
+    cells.shown_count = cells.shown ? report->table.cells.count - mark.offset : 0;
+    return cells;
 }
 
 void report_repeat(Report *report, ReportCells cells) {
     report->next_field += cells.count;
     buffer_add(&report->output, cells.text);
+ table_repeat_cells(&report->table, cells.shown, cells.shown_count);
 }
 
 static void write_output(Report *report) {

@@ -50,8 +50,8 @@ void report_json(Report *report, const char *json);
 /* The same for JSON that the caller has just written with base/json.h, which needs no check. */
 void report_own_json(Report *report, const char *json);
 
-/* JSON and CSV: a run of cells that many rows share, formatted once. It cannot include a row's first cell.
- * report_keep gives the cells filled since `mark`, with their text in `arena`. */
+/* A run of cells that many rows share, formatted once. It cannot include a row's first cell. report_keep gives
+ * the cells filled since `mark`, in `arena`, which must outlive the report. */
 typedef struct {
     size_t field;
     size_t offset;
@@ -60,6 +60,8 @@ typedef struct {
 typedef struct {
     size_t count;
     Span text;
+    const struct TableCell *shown;
+    size_t shown_count;
 } ReportCells;
 
 ReportMark report_mark(const Report *report);

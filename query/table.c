@@ -158,7 +158,52 @@ static bool print_line(Table *table, const TableCell *cells, Buffer *output) {
 }
 
 static Span text_of(const Table *table, const TableCell *cell) {
-    return span_before(span_from(buffer_span(&table->text), cell->start), cell->size);
+    return (Span){cell->kept ? cell->kept : buffer_text(&table->text) + cell->start, cell->size};
+}
+
+const TableCell *table_keep_cells(const Table *table, size_t first, Arena *arena) {
+    TableCell *const cells = ARENA_NEW(arena, TableCell, table->cells.count - first + 1);
+    for (size_t i = first; cells && i < table->cells.count; i++) {
+        cells[i - first] = table->cells.items[i];
+        cells[i - first].kept = arena_copy(arena, text_of(table, &table->cells.items[i]));
+    }
+    return arena->failed ? NULL : cells;
+}
+
+void table_repeat_cells(Table *table, const TableCell *cells, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        table->failed |= !ARRAY_PUSH(&table->cells, cells[i]);
+}
+
+/* Most rows need neither wrapping nor colour, and are laid straight into a line of spaces. */
+static bool print_plain_row(const Table *table, const TableCell *cells, Buffer *output) {
+    size_t most = 1;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const size_t width = table->columns.items[i].width;
+        if (width > 0 && cells[i].width > width)
+            return false;
+        most += width ? width + GAP + cells[i].size - cells[i].width : 0;
+    }
+    if (table->has_colour || !buffer_reserve(output, most))
+        return false;
+    char *at = memset(output->data + output->size, ' ', most);
+    char *end = at;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const TableColumn *const column = &table->columns.items[i];
+        if (column->width == 0)
+            continue;
+        const size_t padding = column->width - cells[i].width;
+        if (cells[i].size > 0) {
+            end = at + (column->column.traits & COLUMN_RIGHT ? padding : 0);
+            memcpy(end, text_of(table, &cells[i]).data, cells[i].size);
+            end += cells[i].size;
+        }
+        at += cells[i].size + padding + GAP;
+    }
+    end[0] = '\n';
+    end[1] = '\0';
+    output->size = (size_t)(end + 1 - output->data);
+    return true;
 }
 
 static void print_row(Table *table, const TableCell *cells, Buffer *output) {
@@ -198,7 +243,7 @@ void table_flush(Table *table, Buffer *output) {
             if (!has_header)
                 print_row(table, NULL, output);
             has_header = true;
-            print_row(table, cell, output);
+            if (!print_plain_row(table, cell, output)) print_row(table, cell, output);
         }
     }
     table->cells.count = 0;

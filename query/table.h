@@ -6,8 +6,9 @@
 #include "base/buffer.h"
 #include "query/report.h"
 
-typedef struct {
-    size_t start; /* in the table's text */
+typedef struct TableCell {
+ const char *kept; /* the text of a cell that rows share; else NULL */
+    size_t start;     /* in the table's text */
     size_t size;
     size_t width;
     TextStyle style;
@@ -37,6 +38,10 @@ void table_fit_to(Table *table, FILE *stream);
 /* A filler, such as "-", does not keep a sparse column in the table. */
 void table_add_cell(Table *table, Span text, TextStyle style, bool is_filler);
 void table_add_prose(Table *table, Span text, TextStyle style);
+
+/* Copies the cells from `first` on into `arena`, for table_repeat_cells. NULL when memory ran out. */
+const TableCell *table_keep_cells(const Table *table, size_t first, Arena *arena);
+void table_repeat_cells(Table *table, const TableCell *cells, size_t count);
 
 bool table_is_full(const Table *table);
 /* Appends the rows held, under a header, and forgets them. */

@@ -17,12 +17,12 @@ typedef struct {
 static const IsaHelpers HELPERS[ISA_COUNT] = {
     [ISA_AARCH64] =
         {
-            .flags = {"fcmp d31, d31", "b.eq 0"},
+            .flags = {"fcmp d31, d31", "b.eq 0", NULL},
             .files =
                 {
-                    [REGISTER_GENERAL] = {"udiv x@, x@, x@", "fmov d31, x@"},
-                    [REGISTER_VECTOR] = {"fdiv s@, s@, s@", "fabs d@, d@"},
-                    [REGISTER_PREDICATE] = {"rev p@.b, p@.b", "rev p@.b, p@.b"},
+                    [REGISTER_GENERAL] = {"udiv x@, x@, x@", "fmov d31, x@", NULL},
+                    [REGISTER_VECTOR] = {"fdiv s@, s@, s@", "fabs d@, d@", NULL},
+                    [REGISTER_PREDICATE] = {"rev p@.b, p@.b", "rev p@.b, p@.b", NULL},
                 },
             .implicit = "x16 x17 x30",
             .explicit_files = 1 << REGISTER_VECTOR | 1 << REGISTER_PREDICATE,
@@ -31,9 +31,9 @@ static const IsaHelpers HELPERS[ISA_COUNT] = {
         {
             .files =
                 {
-                    [REGISTER_GENERAL] = {"divu x@, x@, x@", "mulh x@, x@, x@"},
-                    [REGISTER_FLOAT] = {"fdiv.s f@, f@, f@", "fsgnj.s f@, f@, f@"},
-                    [REGISTER_VECTOR] = {"vmv.s.x v@, zero", "vmv.x.s t6, v@"},
+                    [REGISTER_GENERAL] = {"divu x@, x@, x@", "mulh x@, x@, x@", NULL},
+                    [REGISTER_FLOAT] = {"fdiv.s f@, f@, f@", "fsgnj.s f@, f@, f@", NULL},
+                    [REGISTER_VECTOR] = {"vmv.s.x v@, zero", "vmv.x.s t6, v@", NULL},
                 },
             .implicit = "ra sp",
             .explicit_files = 1 << REGISTER_VECTOR | 1 << REGISTER_FLOAT,
@@ -44,11 +44,11 @@ static const IsaHelpers HELPERS[ISA_COUNT] = {
             .files =
                 {
                     [REGISTER_GENERAL] = {"vcvttsd2si %xmm15, %@", "leaq 1(%@), %@", "vcvttsd2si (%rip), %@"},
-                    [REGISTER_VECTOR] = {"vsqrtps %xmm15, %xmm@", "vpsrlq $1, %xmm@, %xmm@"},
+                    [REGISTER_VECTOR] = {"vsqrtps %xmm15, %xmm@", "vpsrlq $1, %xmm@, %xmm@", NULL},
                     [REGISTER_MASK] = {"vcmpeqpd %xmm14, %xmm15, %k@", "knotw %k@, %k@",
                                        "vcmpeqpd (%rip), %xmm15, %k@"},
                     [REGISTER_MMX] = {"cvtps2pi %xmm15, %mm@", "psrlq $1, %mm@", "cvtps2pi (%rip), %mm@"},
-                    [REGISTER_TILE] = {"tilezero %tmm@", "tdpbssd %tmm6, %tmm7, %tmm@"},
+                    [REGISTER_TILE] = {"tilezero %tmm@", "tdpbssd %tmm6, %tmm7, %tmm@", NULL},
                 },
             .implicit = "rax rcx rdx rbx rsp rbp rsi rdi xmm0",
             .explicit_files = 1 << REGISTER_MASK,

@@ -65,6 +65,12 @@ static bool parse_form(const CatalogueForm *form, Instruction *line) {
            instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line);
 }
 
+/* No model schedules SME, and its forms are many. Those that SVE has too say "sme or sve". */
+static bool needs_sme(const Catalogue *catalogue, const CatalogueForm *form) {
+    const Span needs = span_of(catalogue->classes.items[form->feature_class].requires);
+    return span_starts(needs, "sme") && !span_contains(needs, "sve");
+}
+
 static bool find_question(Learner *learner, const Instruction *line, const CatalogueForm *form, size_t *index) {
  buffer_truncate(&learner->key, 0);
  /* A model may schedule a mnemonic in one extension and not in another. */
@@ -88,7 +94,7 @@ static bool gather_questions(Learner *learner) {
     size_t opcode_start = 0;
     for (size_t i = 0; i < forms->count; i++) {
         Instruction line;
-        const bool is_parsed = parse_form(&forms->items[i], &line);
+        const bool is_parsed = parse_form(&forms->items[i], &line) && !needs_sme(learner->catalogue, &forms->items[i]);
         const LearntForm form = {.slots = is_parsed ? (uint32_t)roles_slot_count(&line) : UINT32_MAX};
         if (!ARRAY_PUSH(&learner->learnt->forms, form))
             return false;

@@ -48,11 +48,14 @@ static Value *last_value(const Graph *graph, size_t carrier) {
 }
 
 static bool build_graph(Graph *graph, const LoopBody *body) {
+    bool is_read[CARRIER_COUNT] = {false};
+    ARRAY_EACH (const Use, use, &body->uses)
+        is_read[use->carrier] |= (use->access & ACCESS_READ) != 0;
     ARRAY_EACH (const BodyLine, line, &body->lines) {
         const size_t first_value = graph->values.count;
         for (size_t i = 0; i < line->use_count; i++) {
             const Use *const use = &body->uses.items[line->first_use + i];
-            if ((use->access & ACCESS_WRITE) && !add_value(graph, body, line, use))
+            if ((use->access & ACCESS_WRITE) && is_read[use->carrier] && !add_value(graph, body, line, use))
                 return false;
         }
         for (size_t i = first_value; i < graph->values.count; i++)

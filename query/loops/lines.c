@@ -29,6 +29,16 @@ Report *lines_report_begin(FILE *stream, ReportFormat format, Error *error) {
     return report_begin(stream, format, columns, COUNT_OF(columns), error);
 }
 
+typedef struct {
+    const char *latency;
+    const char *rthroughput;
+    const char *uops;
+    const char *ports;
+    const char *origin;
+    const char *form;
+    const char *remark;
+} FormCells;
+
 /* Moves the scratch text into the arena. */
 static const char *keep(CoreLines *core) {
     const char *const kept = arena_copy(&core->costs.arena, buffer_span(&core->text));
@@ -108,33 +118,34 @@ static void report_source(Report *report, const Timing *row) {
     report_text(report, row ? row->source->name : NULL);
 }
 
-static void format_fields(CoreLines *core, Report *report, const BestTiming *best, FormCells *cells) {
-    const ReportMark mark = report_mark(report);
-    skip_table_cells(report);
-    report_timing(report, &best->row);
-    report_source(report, best->latency_from);
-    report_source(report, best->rthroughput_from);
-    report_source(report, best->ports_from);
+static void report_form(CoreLines *core, Report *report, const FormCost *cost) {
+    if (report_is_table(report)) {
+        FormCells cells;
+        format_for_table(core, cost, &cells);
+        report_cells(core, report, &cells, cost->borrowed_row != NULL);
+    } else {
+        skip_table_cells(report);
+    }
+    report_timing(report, &cost->best.row);
+    report_source(report, cost->best.latency_from);
+    report_source(report, cost->best.rthroughput_from);
+    report_source(report, cost->best.ports_from);
     report_null(report);
     report_null(report);
-    cells->fields = report_keep(report, mark, &core->costs.arena);
 }
 
 static bool report_cost(CoreLines *core, Report *report, const FormCost *cost, Error *error) {
     while (core->cells.count <= cost->index)
-        if (!ARRAY_PUSH(&core->cells, (FormCells){0}))
+        if (!ARRAY_PUSH(&core->cells, (ReportCells){0}))
             return FAIL_MEMORY(error);
-    FormCells *const cells = &core->cells.items[cost->index];
-    if (report_is_table(report)) {
-        if (!cells->is_formatted)
-            format_for_table(core, cost, cells);
-        report_cells(core, report, cells, cost->borrowed_row != NULL);
-    } else if (cells->is_formatted) {
-        report_repeat(report, cells->fields);
-    } else {
-        format_fields(core, report, &cost->best, cells);
+    ReportCells *const cells = &core->cells.items[cost->index];
+    if (cells->count > 0) {
+        report_repeat(report, *cells);
+        return true;
     }
-    cells->is_formatted = true;
+    const ReportMark mark = report_mark(report);
+    report_form(core, report, cost);
+    *cells = report_keep(report, mark, &core->costs.arena);
     return arena_check(&core->costs.arena, error);
 }
 

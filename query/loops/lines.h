@@ -5,19 +5,6 @@
 #include "query/loops/costs.h"
 #include "query/report.h"
 
-/* What all the lines of one form show, formatted once. */
-typedef struct {
-    bool is_formatted;
-    ReportCells fields; /* JSON and CSV */
-    const char *latency;
-    const char *rthroughput;
-    const char *uops;
-    const char *ports;
-    const char *origin;
-    const char *form;
-    const char *remark;
-} FormCells;
-
 typedef struct {
     size_t lines;
     size_t unresolved;
@@ -32,7 +19,7 @@ typedef struct {
     CoreCosts costs;
     bool names_core; /* a table shows it only where there are several */
     LineCounts counts;
-    ARRAY(FormCells) cells; /* by FormCost.index */
+    ARRAY(ReportCells) cells; /* what all the lines of a form show, by FormCost.index */
     Buffer text;
 } CoreLines;
 
