@@ -11,7 +11,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -99,14 +98,11 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
 
 
 def run_once(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and megabytes at the peak."""
-    start = time.perf_counter()
-    with subprocess.Popen(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE) as child:
-        diagnostics = child.communicate()[1]
-    if child.returncode != 0:
-        raise RuntimeError(diagnostics.decode()[-2000:])
-    return time.perf_counter() - start, int(diagnostics.split()[-1]) / 1024
+    """Seconds of processor time, which a loaded machine disturbs least, and megabytes at the peak."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, check=True)
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return user + system, kilobytes / 1024
 
 
 def best_of(repeats: int, *command: str | Path) -> tuple[float, float]:

@@ -27,11 +27,29 @@ void table_fit_to(Table *table, FILE *stream) {
     table->line_width = width <= 0 ? SIZE_MAX : width < NARROWEST_LINE ? NARROWEST_LINE : (size_t)width;
 }
 
+/* Nearly all text is ASCII, which takes one pass. False, with nothing added, for any other. */
+static bool add_ascii(Buffer *buffer, Span text) {
+    if (!buffer_reserve(buffer, text.size))
+        return false;
+    char *const end = buffer->data + buffer->size;
+    bool is_plain = true;
+    for (size_t i = 0; i < text.size; i++) {
+        const unsigned char c = text.data[i] == '\t' ? ' ' : (unsigned char)text.data[i];
+        is_plain &= c >= ' ' && c < 0x7f;
+        end[i] = (char)c;
+    }
+    buffer->size += is_plain ? text.size : 0;
+    buffer->data[buffer->size] = '\0';
+    return is_plain;
+}
+
 static void add_cell(Table *table, Span text, TableCell cell) {
     cell.start = table->text.size;
-    text_add_printable(&table->text, text);
+    const bool is_ascii = add_ascii(&table->text, text);
+    if (!is_ascii)
+        text_add_printable(&table->text, text);
     cell.size = table->text.size - cell.start;
-    cell.width = text_width(span_from(buffer_span(&table->text), cell.start));
+    cell.width = is_ascii ? cell.size : text_width(span_from(buffer_span(&table->text), cell.start));
     if (table->text.failed || !ARRAY_PUSH(&table->cells, cell))
         table->failed = true;
 }
@@ -243,7 +261,8 @@ void table_flush(Table *table, Buffer *output) {
             if (!has_header)
                 print_row(table, NULL, output);
             has_header = true;
-            if (!print_plain_row(table, cell, output)) print_row(table, cell, output);
+            if (!print_plain_row(table, cell, output))
+                print_row(table, cell, output);
         }
     }
     table->cells.count = 0;

@@ -21,8 +21,8 @@ typedef struct {
     const Llvm *llvm;
     const Catalogue *catalogue;
     const TextList *cpus;
- LearntRoles *learnt;
- RoleQuestions questions;
+    LearntRoles *learnt;
+    RoleQuestions questions;
     TextList own_lines; /* each question's line as the catalogue has it */
     Map question_index;
     Map layout_index;
@@ -65,16 +65,17 @@ static bool parse_form(const CatalogueForm *form, Instruction *line) {
            instruction_parse(form->form.isa, SYNTAX_DEFAULT, span_of(form->form.assembly), line);
 }
 
-/* No model schedules SME, and its forms are many. Those that SVE has too say "sme or sve". */
+/* The models all but ignore SME, and its forms are many. Those that SVE has too say "sme or sve". */
 static bool needs_sme(const Catalogue *catalogue, const CatalogueForm *form) {
     const Span needs = span_of(catalogue->classes.items[form->feature_class].requires);
     return span_starts(needs, "sme") && !span_contains(needs, "sve");
 }
 
-static bool find_question(Learner *learner, const Instruction *line, const CatalogueForm *form, size_t *index) {
- buffer_truncate(&learner->key, 0);
- /* A model may schedule a mnemonic in one extension and not in another. */
- buffer_format(&learner->key, "%zu ", line->isa == ISA_X86_64 ? 0 : form->feature_class);
+static bool find_question(Learner *learner, const Instruction *line, const CatalogueForm *form,
+                          size_t *index) {
+    buffer_truncate(&learner->key, 0);
+    /* A model may schedule a mnemonic in one extension and not in another. */
+    buffer_format(&learner->key, "%zu ", line->isa == ISA_X86_64 ? 0 : form->feature_class);
     add_question_key(line, &learner->key);
     if (map_find(&learner->question_index, buffer_span(&learner->key), index))
         return true;
@@ -84,8 +85,9 @@ static bool find_question(Learner *learner, const Instruction *line, const Catal
     buffer_truncate(&learner->key, 0);
     helpers_avoid_implicit(line, &learner->key);
     return ARRAY_PUSH(&learner->own_lines, line->text.data) &&
-           ARRAY_PUSH(&learner->questions,
-                      (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), form->setup, NULL});
+           ARRAY_PUSH(
+               &learner->questions,
+               (RoleQuestion){arena_copy(&learner->scratch, buffer_span(&learner->key)), form->setup, NULL});
 }
 
 /* A variant with equal registers hides their roles, so it takes those of its opcode's ordinary line. */
@@ -94,7 +96,8 @@ static bool gather_questions(Learner *learner) {
     size_t opcode_start = 0;
     for (size_t i = 0; i < forms->count; i++) {
         Instruction line;
-        const bool is_parsed = parse_form(&forms->items[i], &line) && !needs_sme(learner->catalogue, &forms->items[i]);
+        const bool is_parsed =
+            parse_form(&forms->items[i], &line) && !needs_sme(learner->catalogue, &forms->items[i]);
         const LearntForm form = {.slots = is_parsed ? (uint32_t)roles_slot_count(&line) : UINT32_MAX};
         if (!ARRAY_PUSH(&learner->learnt->forms, form))
             return false;
@@ -119,8 +122,9 @@ static bool answer_questions(Learner *learner, Error *error) {
     Span cpu;
     for (Span rest = span_of(REFERENCE_CPUS[target.isa]); span_next_word(&rest, &cpu);) {
         const char *const name = arena_copy(&learner->scratch, cpu);
- if (!text_list_has(learner->cpus, name)) continue;
- target.cpu = name;
+        if (!text_list_has(learner->cpus, name))
+            continue;
+        target.cpu = name;
         if (!role_probes_answer(learner->llvm, &target, &learner->questions, &learner->learnt->arena, error))
             return false;
     }
@@ -170,7 +174,8 @@ static void transfer(void *context, Archive *archive) {
     }
 }
 
-bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt, Error *error) {
+bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt,
+                 Error *error) {
     Learner learner = {.llvm = llvm, .catalogue = catalogue, .cpus = cpus, .learnt = learnt};
     const Stage stage = {"roles",       span_of(catalogue->digest.hex), compute, transfer, &learner,
                          &learnt->arena};
