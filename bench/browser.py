@@ -48,6 +48,9 @@ class Page:
     def open(self, url: str) -> None:
         """Loads it afresh, as a shared link does."""
         self.driver.get("about:blank")
+        self.go(url)
+
+    def go(self, url: str) -> None:
         self.driver.get(url)
         self.wait()
 

@@ -47,7 +47,7 @@ static bool fetch_database(Invocation *call, const char *url, const FetchRequest
     if (installed)
         console_say("installed %s as %s", name, call->database);
     if (installed && kept > 0)
-        console_say("kept %zu source%s that you measured or imported", kept, kept == 1 ? "" : "s");
+        console_say("kept %zu source%s of your own", kept, kept == 1 ? "" : "s");
     return installed;
 }
 
@@ -143,7 +143,7 @@ const Command fetch_command = {
     .summary = "Install a release database, or download and import published measurements",
     .details = "A URL names perfdb.db, perfdb.db.zst or, ending in a slash, their folder. The download "
                "replaces the\n"
-               "database only once it is verified, and what you measured or imported is kept.\n"
+               "database only once it is verified, and what you added to it is kept.\n"
                "https_proxy, http_proxy, no_proxy and SSL_CERT_FILE are honoured.",
     .uses = USES_DATABASE | USES_TERMS,
     .run = run,

@@ -21,7 +21,9 @@ for line in ${(f)"$($program $words[2] --help 2>/dev/null)"}; do
     case $flag:$value in
     --core:*) action=_perfdb_cores ;;
     --isa:*) action='(aarch64 riscv64 x86_64)' ;;
-    --format:*) action="(${(u)${(M)${=help//[^a-z]/ }:#(table|json|csv|html)}})" ;;
+    --format:*)
+        choices=(${(uM)${=help//[^a-z]/ }:#(table|json|csv|html)})
+        action="($choices)" ;;
     *:DIR) action='_files -/' ;;
     *:(FILE|PATH)) action=_files ;;
     *) action=' ' ;;

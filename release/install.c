@@ -1,5 +1,7 @@
 #include "release/install.h"
 
+#include "store/imports.h"
+#include "store/keys.h"
 #include "store/release.h"
 #include "store/results.h"
 
@@ -16,36 +18,33 @@ static bool carry_results(const Reader *old, const StoredSource *source, Store *
     return carried;
 }
 
-static bool announce_lost_models(const Source *source, Store *store, ProgressFunction progress,
-                                 Error *error) {
+/* Copies the results, or leaves the source visible for store_merge if it is an LLVM that the release lacks.
+ */
+static bool carry_source(const Reader *old, StoredSource *source, Store *store, size_t *kept, Error *error) {
+    Holding holding = HELD_FROM_RELEASE;
     bool is_in_release = false;
-    if (!store_has_source(store, source->id, &is_in_release, error))
+    if (!store_find_holding(old->store, source->id, &holding, error) ||
+        !store_has_source(store, source->source.id, &is_in_release, error))
         return false;
-    Buffer notice = {0};
-    buffer_format(&notice, "the release's models replace those of %s; `perfdb build` adds them again",
-                  source->id);
-    if (!is_in_release)
-        progress_notice(progress, buffer_text(&notice));
-    buffer_release(&notice);
-    return true;
+    source->is_hidden = holding != HELD_AS_MODELS || is_in_release;
+    *kept += holding == HELD_AS_RESULTS || !source->is_hidden;
+    return holding != HELD_AS_RESULTS || carry_results(old, source, store, error);
 }
 
-static bool carry_own_sources(const char *path, Store *store, ProgressFunction progress, size_t *kept,
-                              Error *error) {
+static bool carry_own_sources(const char *path, Store *store, size_t *kept, Error *error) {
     struct stat file;
     if (stat(path, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0))
         return true;
     Reader old;
     bool carried = reader_open(&old, path, error);
-    ARRAY_EACH (const StoredSource, source, &old.sources) {
-        Holding holding = HELD_FROM_RELEASE;
-        carried = carried && store_find_holding(old.store, source->id, &holding, error);
-        if (carried && holding == HELD_AS_MODELS)
-            carried = announce_lost_models(&source->source, store, progress, error);
-        if (carried && holding == HELD_AS_RESULTS)
-            carried = carry_results(&old, source, store, error);
-        *kept += holding == HELD_AS_RESULTS;
+    bool has_own_models = false;
+    ARRAY_EACH (StoredSource, source, &old.sources) {
+        carried = carried && carry_source(&old, source, store, kept, error);
+        has_own_models |= !source->is_hidden;
     }
+    if (carried && has_own_models)
+        carried = store_merge(store, &old, error) && store_drop_empty_cores(store, error) &&
+                  store_drop_unused_forms(store, error);
     reader_close(&old);
     if (!carried && error->kind == ERROR_INPUT)
         error_add_context(error, "what the old file holds would be lost, so move it away first");
@@ -59,8 +58,7 @@ bool install_release(const char *path, Span release, const char *name, ProgressF
         return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Check the address", name);
     Store *const store = store_begin_with(path, release, name, progress, error);
     const bool installed = store && store_verify(store, error) &&
-                           carry_own_sources(path, store, progress, sources_kept, error) &&
-                           store_commit(store, error);
+                           carry_own_sources(path, store, sources_kept, error) && store_commit(store, error);
     store_close(store);
     return installed;
 }

@@ -18,7 +18,6 @@ bool store_put_source(Store *store, const Source *source, RowId *id, Error *erro
                                  sql_text(source->credit), sql_text(source->citation),
                                  sql_text(source->checksum), sql_text(source->details)),
                       id, error) &&
-           sql_run(store, "DELETE FROM release_sources WHERE source = ?", SQL_VALUES(sql_id(*id)), error) &&
            sql_run(store, order, SQL_NO_VALUES, error);
 }
 
@@ -63,4 +62,12 @@ bool store_put_form(Store *store, const Form *form, RowId *id, Error *error) {
                SQL_VALUES(sql_text(isa_name(form->isa)), sql_text(form->opcode), sql_text(form->variant)), id,
                error) &&
            (*id != 0 || add_form(store, form, id, error));
+}
+
+bool store_drop_unused_forms(Store *store, Error *error) {
+    return sql_script(store,
+                      "DELETE FROM form_keys WHERE id NOT IN (SELECT form FROM catalogue)"
+                      " AND id NOT IN (SELECT form FROM result_keys);"
+                      "DELETE FROM form_lines WHERE id NOT IN (SELECT line FROM form_keys)",
+                      error);
 }

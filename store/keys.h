@@ -13,4 +13,7 @@ bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *e
 /* A known form keeps its assembly line. */
 bool store_put_form(Store *store, const Form *form, RowId *id, Error *error);
 
+/* Removes the forms that no source has any more. */
+bool store_drop_unused_forms(Store *store, Error *error);
+
 #endif

@@ -18,7 +18,7 @@ enum { MAX_COLUMNS = 32, KEY_SIZE = 96 };
 typedef struct {
     Store *store;
     const Reader *other;
-    Map keys; /* from a table and the other's key to ours */
+    Map keys; /* from a table and the other's key to ours, which is 0 for a row that was left out */
     Arena arena;
     Error *error;
 } Merge;
@@ -58,6 +58,8 @@ static bool copy_forms(Merge *merge, Isa isa) {
 }
 
 static bool copy_source(Merge *merge, const StoredSource *source) {
+    if (source->is_hidden)
+        return remember_key(merge, "sources", source->id, 0);
     ResultSet set = {0};
     RowId id = 0;
     const bool ok = store_load_results(merge->other, source, &set, merge->error) &&
@@ -151,12 +153,15 @@ static bool copy_rows(Merge *merge, const Table *table) {
         SqlValue items[MAX_COLUMNS];
         const SqlValues values = {items, table->count};
         RowId id = 0;
-        for (size_t i = 0; ok && i < table->count; i++)
+        bool is_left_out = false;
+        for (size_t i = 0; ok && i < table->count; i++) {
             ok = read_value(merge, &cursor, (int)i, table->parents[i], &items[i]);
+            is_left_out |= ok && table->parents[i] && items[i].type == SQL_INTEGER && items[i].integer == 0;
+        }
         if (ok && table->has_id)
-            ok = sql_find_or_insert(merge->store, find, insert, values, &id, merge->error) &&
+            ok = (is_left_out || sql_find_or_insert(merge->store, find, insert, values, &id, merge->error)) &&
                  remember_key(merge, table->name, sql_integer_at(&cursor, (int)table->count), id);
-        else if (ok)
+        else if (ok && !is_left_out)
             ok = sql_run(merge->store, insert, values, merge->error) && interrupt_check(merge->error);
     }
     Error unused;

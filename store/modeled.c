@@ -117,9 +117,6 @@ bool store_start_catalogue(const ModelWriter *writer, const char *digest, Error 
         "DELETE FROM core_models WHERE model IN " OWN("models"),
         "DELETE FROM models WHERE source = ?1 AND isa = ?2",
         "DELETE FROM omissions WHERE source = ?1 AND isa = ?2",
-        "DELETE FROM form_keys WHERE id NOT IN (SELECT form FROM catalogue) AND id NOT IN (SELECT form FROM "
-        "results)",
-        "DELETE FROM form_lines WHERE id NOT IN (SELECT line FROM form_keys)",
         "REPLACE INTO catalogues VALUES (?1, ?2, ?3)",
     };
 #undef OWN
@@ -127,7 +124,7 @@ bool store_start_catalogue(const ModelWriter *writer, const char *digest, Error 
     for (size_t i = 0; started && i < COUNT_OF(statements); i++)
         started = sql_run(writer->store, statements[i], SQL_VALUES(SOURCE_AND_ISA(writer), sql_text(digest)),
                           error);
-    return started;
+    return started && store_drop_unused_forms(writer->store, error);
 }
 
 bool store_put_feature_class(const ModelWriter *writer, const char *requires, RowId *id, Error *error) {

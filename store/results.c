@@ -72,6 +72,7 @@ bool store_save_results(Store *store, const SourceRows *rows, Error *error) {
     RowId source = 0;
     bool saved =
         store_put_source(store, rows->source, &source, error) &&
+        sql_run(store, "DELETE FROM release_sources WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
         sql_run(store, "DELETE FROM result_keys WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
         sql_run(store, "DELETE FROM outcomes WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
         sql_run(store, "DELETE FROM kernel_results WHERE source = ?", SQL_VALUES(sql_id(source)), error);

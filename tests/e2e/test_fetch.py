@@ -9,7 +9,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from conftest import PROGRAM
+from conftest import LLVM, PROGRAM
 from loopback import answer, serve, stall
 from releases import instruction, kernel, make_release, write_run
 
@@ -96,9 +96,13 @@ def test_own_rows_survive_updates(user, server, releases, tmp_path):
     assert all(before) and holdings() == before
 
 
-def test_says_that_built_models_are_replaced(built_copy, releases):
-    assert "perfdb build" in built_copy("fetch", releases[1].as_uri() + "/").stderr
-    assert sources(built_copy) == ["run-new"]
+def test_own_models_survive_and_the_old_release_goes(user, built, releases, run_folder):
+    user("build", "--core", "neoverse-v2", "--llvm", LLVM, "--cache", run_folder / "cache")
+    query = ["query", "fmla v3.4s, v1.4s, v2.4s", "--core", "neoverse-v2"]
+    user("fetch", releases[1].as_uri() + "/")
+    assert sources(user)[1:] == ["run-new"]
+    assert user.json(*query) == built.json(*query)
+    user("release")
 
 
 @pytest.mark.parametrize("script, message, requests", [

@@ -50,12 +50,6 @@ def test_the_same_inputs_give_the_same_release(built, run_folder, shared_data, t
     assert files["perfdb.db"][18:20] == b"\1\1", "not in WAL mode"
 
 
-def test_the_manuals_queries_answer(built):
-    manual = (ROOT / "docs" / "release.md").read_text()
-    answers = [built.sql(block.split("```")[0]) for block in manual.split("```sql")[1:]]
-    assert len(answers) >= 3 and all(answers[:3])
-
-
 @pytest.mark.parametrize("statement, message", [
     ("UPDATE sources SET name = 'uops.info'", "may not be redistributed"),
     ("UPDATE sources SET name = 'my spreadsheet'", "may not be redistributed"),

@@ -66,16 +66,16 @@ def check_search(page, url):
 
 def check_rows_are_the_programs(page, url, perfdb):
     for opcode, core in ("FADDv4f32", "neoverse-n1"), ("FADDv4f32", "apple-m1"), ("VPERMDYrm", "znver3"):
-        page.open(f"{url}#form={opcode}&cores={core}")
+        page.go(f"{url}#form={opcode}&cores={core}")
         rows = perfdb.json("query", opcode, "--core", core)
         figures = [row[name] for row in rows for name in ("latency", "rthroughput", "uops")]
         shown = ["–" if value is None else f"{round(value, 2):g}" for value in figures]
         assert page.texts("td.number") == shown
         assert page.texts(".origin .tag") == ["borrowed" if row["borrowed"] else row["kind"] for row in rows]
         assert sorted(" ".join(page.texts(".port > span:last-child")).split()) == sorted(rows[-1]["ports"])
-    page.open(f"{url}#form=VADDPSZrr&cores=znver3")
+    page.go(f"{url}#form=VADDPSZrr&cores=znver3")
     assert perfdb.json("query", "VADDPSZrr", "--core", "znver3")[0]["reason"] in page.texts(".gaps td")
-    page.open(f"{url}#form=FADDv4f32&cores=graviton4")
+    page.go(f"{url}#form=FADDv4f32&cores=graviton4")
     assert page.texts(".best .origin .tag") == ["modeled"] and "noisy" in page.texts(".other")[0]
 
 
@@ -85,12 +85,12 @@ def check_charts(page, url, perfdb):
     assert len(page.texts(".grid a")) == 22
     assert page.texts(".grid [aria-current=true] .measured") == ["7.5"]
     assert page.texts(".grid [aria-current=true] .modeled") == [str(modeled["latency"])]
-    page.open(f"{url}#core=graviton2")
+    page.go(f"{url}#core=graviton2")
     assert page.texts("circle.differs") == ["FADDv4f32: model 2, measured 9"]
     assert page.texts("circle.agrees") == ["FADDv4f32: model 0.5, measured 0.5"]
-    page.open(f"{url}#page=kernels&suite=dispatch")
+    page.go(f"{url}#page=kernels&suite=dispatch")
     assert (len(page.texts("polyline")), len(page.texts("circle"))) == (2, 8)
-    page.open(f"{url}#page=kernels&suite=gemm")
+    page.go(f"{url}#page=kernels&suite=gemm")
     assert [bar.get_attribute("style") for bar in page.driver.find_elements("css selector", ".bar i")] == [
         "width: 100%;", "width: 50%;"]
 
@@ -101,7 +101,7 @@ def check_markup_and_narrow_screens(page, url):
     for route in ({"form": "FADDv4f32"}, {"form": "MARKED"}, {"form": "VADD_VV", "variant": "e16,m2"},
                   {"q": "marked"}, {"core": "neoverse-n1"}, {"page": "sources"}, {"page": "kernels"},
                   {"page": "kernels", "suite": "gemm"}, {"form": MARKUP}, {"core": MARKUP}):
-        page.open(f"{url}#{urlencode(route)}")
+        page.go(f"{url}#{urlencode(route)}")
         assert MARKUP in page.texts("main")[0] and not page.texts("img, main script, [role=alert]"), route
         assert page.driver.execute_script("return document.documentElement.scrollWidth") <= 380, route
 
