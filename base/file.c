@@ -16,7 +16,8 @@ enum { READ_SIZE = 64 * 1024, MEBIBYTE = 1024 * 1024 };
 
 static bool fail_too_large(const char *name, size_t limit, Error *error) {
     const bool small = limit < MEBIBYTE;
-    return FAIL(error, ERROR_INPUT, "%s is larger than the limit of %zu %s", name,
+    return FAIL(error, ERROR_INPUT,
+                "%s is larger than the limit of %zu %s. Check that it is the right file, or split it", name,
                 small ? limit : limit / MEBIBYTE, small ? "bytes" : "MiB");
 }
 

@@ -43,7 +43,8 @@ static bool run_term(TermRun *run, Span text, Error *error) {
         !run->handler(run->context, term, &row_count, error))
         return false;
     if (run->finder->lacks_vtype && !run->has_asked_for_vtype) {
-        console_say("the vector type of '%.100s' is unknown, so each is shown. Choose one with --vtype e32,m1", term);
+        console_say(
+            "the vector type of '%.100s' is unknown, so each is shown. Choose one with --vtype e32,m1", term);
         run->has_asked_for_vtype = true;
     }
     if (row_count > 0 && run->finder->unresolved) {
@@ -61,7 +62,8 @@ static bool run_input(TermRun *run, Error *error) {
             ran = error->kind == ERROR_NONE;
             break;
         }
-        ran = span_trim(line).size == 0 || run_term(run, line, error);
+        ran = lines.has_nul ? lines_fail_binary(&lines, error)
+                            : span_trim(line).size == 0 || run_term(run, line, error);
     }
     lines_release(&lines);
     return ran;

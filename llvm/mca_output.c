@@ -108,7 +108,8 @@ bool mca_next_region(Span *output, McaRegion *region) {
 static bool take_figure(Span *line, double *figure) {
     Span word;
     *figure = NAN;
-    return span_next_word(line, &word) && (span_is(word, "-") || span_to_real(word, figure));
+    return span_next_word(line, &word) &&
+           (span_is(word, "-") || (span_to_real(word, figure) && *figure >= 0));
 }
 
 bool mca_next_row(McaRegion *region, McaRow *row) {
@@ -147,13 +148,21 @@ bool mca_row_is(const McaRegion *region, const McaRow *row, const Form *form) {
     return span_trim(rest).size == 0;
 }
 
+/* As JSON has them: 0.5 and 12, but not 01, .5 or 1.2.3. */
+static bool is_decimal(Span figure) {
+    static const char digits[] = "0123456789";
+    const size_t whole = strspn(figure.data, digits);
+    const size_t size = whole + (figure.data[whole] == '.' ? 1 + strspn(figure.data + whole + 1, digits) : 0);
+    return size == figure.size && (whole == 1 || (whole > 1 && figure.data[0] != '0'));
+}
+
 void mca_add_ports(const McaRegion *region, const McaRow *row, Buffer *json) {
     Span figures = row->pressure;
     const char *separator = "";
     buffer_add_char(json, '{');
     Span figure;
     for (size_t i = 0; i < region->port_count && span_next_word(&figures, &figure); i++) {
-        if (!isdigit((unsigned char)figure.data[0]) || strspn(figure.data, "0123456789.") != figure.size)
+        if (!is_decimal(figure))
             continue;
         while (span_contains(figure, ".") && (span_ends(figure, "0") || span_ends(figure, ".")))
             figure.size--;

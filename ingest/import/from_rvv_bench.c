@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { TITLE_REACH = 4096 };
+enum { TITLE_REACH = 4096, LONGEST_ID = 100 };
 static const char title_start[] = "<title>RVV benchmark";
 
 typedef struct {
@@ -34,7 +34,7 @@ static const char *read_conditions(const Page *page, Span table) {
     Span id;
     Span caption;
     Span rest = page->text;
-    if (!html_next_between(&table, "id=\"", "\"", &id) ||
+    if (!html_next_between(&table, "id=\"", "\"", &id) || id.size > LONGEST_ID ||
         !html_next_between(&rest, arena_format(arena, "'%.*s')", SPAN_ARGS(id)), "</button>", &caption) ||
         !span_contains(caption, "vl="))
         return NULL;
@@ -132,6 +132,10 @@ static bool read_scalar_row(Page *page, const HtmlRow *cells, size_t line, Error
 
 static bool read_row(Page *page, Span markup, Error *error) {
     const size_t line = line_at(&page->lines, markup.data);
+    if (page->columns && html_readable_part(markup).size < markup.size)
+        return FAIL_AT(page->import, line, error,
+                       "a row may have %d bytes and %d tags at most. Get the page again", HTML_MAX_PIECE,
+                       HTML_MAX_TAGS);
     Arena scratch = {0};
     HtmlRow row;
     html_read_row(markup, &scratch, &row);

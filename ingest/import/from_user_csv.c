@@ -95,13 +95,15 @@ static bool read_number(Import *import, const SheetRow *cells, Column column, do
     *value = NAN;
     *is_given =
         text.size > 0 && !text_matches_any(span_of("- \u2013 \u2014 [nN]/[aA] NA null NULL None"), text);
+    if (!*is_given)
+        return true;
     if ((cells->separator != ';' && text_matches_any(span_of("[1-9],??? [1-9]?,??? [1-9]??,???"), text)) ||
         (cells->has_decimal_commas && text_matches_any(span_of("[1-9].??? [1-9]?.??? [1-9]??.???"), text)))
         return FAIL_AT(import, cells->line, error,
                        "'%s' may have a decimal mark or a thousands separator. Write thousands without one, "
                        "and fractions with two or four decimals",
                        text.data);
-    return !*is_given || import_parse_number(text, value) ||
+    return import_parse_number(text, value) ||
            FAIL_AT(import, cells->line, error,
                    "'%.60s' is not a number. Write cycles as 4 or 0.5, or leave the cell empty", text.data);
 }

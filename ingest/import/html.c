@@ -24,6 +24,16 @@ static void keep(void *context, void *memory) {
     (void)memory;
 }
 
+Span html_readable_part(Span markup) {
+    markup = span_before(markup, HTML_MAX_PIECE);
+    size_t size = 0;
+    for (size_t tags = 0; size < markup.size; size++) {
+        if (markup.data[size] == '<' && ++tags > HTML_MAX_TAGS)
+            break;
+    }
+    return span_before(markup, size);
+}
+
 static const GumboNode *parse(Parser *parser, Span markup, GumboTag context) {
     GumboOptions options = kGumboDefaultOptions;
     options.allocator = allocate;
@@ -33,7 +43,7 @@ static const GumboNode *parse(Parser *parser, Span markup, GumboTag context) {
     options.fragment_context = context;
     if (setjmp(parser->escape))
         return NULL;
-    return gumbo_parse_with_options(&options, markup.data, span_before(markup, HTML_MAX_PIECE).size)->root;
+    return gumbo_parse_with_options(&options, markup.data, html_readable_part(markup).size)->root;
 }
 
 static const GumboNode *child_at(const GumboNode *node, size_t index) {

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 
-enum { HTML_MAX_PIECE = 16384, HTML_MAX_CELLS = 64 };
+enum { HTML_MAX_PIECE = 16384, HTML_MAX_TAGS = 256, HTML_MAX_CELLS = 64 };
 
 /* The cells of one `<tr>`, trimmed, with tags removed and entities decoded. */
 typedef struct {
@@ -13,7 +13,10 @@ typedef struct {
     size_t count;
 } HtmlRow;
 
-/* Each puts its text in `arena`, and reads HTML_MAX_PIECE bytes at most. */
+/* The start of `markup` that lies within both limits. A tree can grow with the square of its tags. */
+Span html_readable_part(Span markup);
+
+/* Each puts its text in `arena`, and reads only the readable part. */
 void html_read_row(Span markup, Arena *arena, HtmlRow *row);
 Span html_text(Span markup, Arena *arena);
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_KEYS = 1024 };
+enum { MAX_KEYS = 1024, MAX_DEPTH = 16, MAX_VALUES = 4000000 };
 
 static bool is_utf8(Span text, size_t *valid_size) {
     size_t offset = 0;
@@ -27,26 +27,44 @@ static void fail_at(Span text, size_t offset, const char *what, Error *error) {
     error_set(error, ERROR_INPUT, "line %zu, column %zu: %s", line, column, what);
 }
 
-/* Whether a string or a bracket is still open at the end. */
-static bool is_cut_short(Span text) {
+typedef struct {
+    size_t excess;     /* the offset at which a limit is passed, or the size */
+    bool is_cut_short; /* a string or a bracket is still open at the end */
+} Outline;
+
+/* cJSON takes forty times the size of a small value, so they are counted before it sees them. */
+static Outline outline_of(Span text) {
     long depth = 0;
+    size_t values = 1;
     bool in_string = false;
     for (size_t i = 0; i < text.size; i++) {
         const char c = text.data[i];
-        if (in_string && c == '\\')
+        if (in_string && c == '\\') {
             i++;
-        else if (c == '"')
+        } else if (c == '"') {
             in_string = !in_string;
-        else if (!in_string)
+        } else if (!in_string) {
             depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+            values += c == '{' || c == '[' || c == ',';
+        }
+        if (depth > MAX_DEPTH || values > MAX_VALUES)
+            return (Outline){i, false};
     }
-    return in_string || depth > 0;
+    return (Outline){text.size, in_string || depth > 0};
 }
 
 cJSON *json_parse(Span text, Error *error) {
     size_t valid_size = 0;
     if (!is_utf8(text, &valid_size)) {
         fail_at(text, valid_size, "this is not UTF-8; save the file as UTF-8", error);
+        return NULL;
+    }
+    const Outline outline = outline_of(text);
+    if (outline.excess < text.size) {
+        fail_at(
+            text, outline.excess,
+            "a result file may have 4000000 values, nested 16 deep, at most; check that it is the right file",
+            error);
         return NULL;
     }
     const char *stop = text.data;
@@ -56,8 +74,8 @@ cJSON *json_parse(Span text, Error *error) {
     const size_t offset = (size_t)(stop - text.data);
     const bool on_last_line = !span_contains(span_trim(span_from(text, offset)), "\n");
     fail_at(text, offset,
-            on_last_line && is_cut_short(text) ? "the JSON is cut short; copy the file again"
-                                               : "this is not valid JSON; mend it or copy the file again",
+            on_last_line && outline.is_cut_short ? "the JSON is cut short; copy the file again"
+                                                 : "this is not valid JSON; mend it or copy the file again",
             error);
     return NULL;
 }

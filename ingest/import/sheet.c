@@ -164,15 +164,26 @@ static bool is_passed_over(const Header *header, Span *rest) {
     return true;
 }
 
-/* Whether some field is digits, a comma and digits. */
+static bool ends_field(char c, char separator) {
+    return c == separator || c == '\n' || c == '\r' || c == '\0';
+}
+
+/* Whether some field is digits, a comma and digits, and no more: a note may have such a number in it. */
 static bool finds_decimal_comma(Span text, char separator) {
-    const char opener = separator == ',' ? '"' : separator;
+    static const char digits[] = "0123456789";
     for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] != opener && text.data[i] != '"')
+        if (i > 0 && !ends_field(text.data[i - 1], separator))
             continue;
-        const char *const field = text.data + i + 1;
-        const size_t digits = strspn(field, "0123456789");
-        if (digits > 0 && field[digits] == ',' && isdigit((unsigned char)field[digits + 1]))
+        const char *const field = text.data + i + strspn(text.data + i, " ");
+        const bool is_quoted = *field == '"';
+        const size_t whole = strspn(field + is_quoted, digits);
+        const char *const comma = field + is_quoted + whole;
+        if (whole == 0 || *comma != ',' || !isdigit((unsigned char)comma[1]) ||
+            (separator == ',' && !is_quoted))
+            continue;
+        const char *end = comma + 1 + strspn(comma + 1, digits);
+        end += strspn(end, " ");
+        if (is_quoted ? *end == '"' && end[1] != '"' : ends_field(*end, separator))
             return true;
     }
     return false;

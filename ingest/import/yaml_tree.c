@@ -94,6 +94,10 @@ static bool fail_syntax(const Import *import, const yaml_parser_t *parser, Error
 }
 
 bool yaml_read_documents(Import *import, DocumentReader read, Error *error) {
+    /* libyaml compares each with all before it. */
+    if (span_contains(buffer_span(&import->text), "%TAG"))
+        return FAIL(error, ERROR_INPUT, "%s: YAML's %%TAG directives are not read. Remove them",
+                    import->path);
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return FAIL_MEMORY(error);
