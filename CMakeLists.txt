@@ -4,6 +4,7 @@ project(perfdb VERSION 0.1.0 LANGUAGES C)
 option(PERFDB_STRICT "Treat warnings as errors" OFF)
 option(PERFDB_SANITIZE "Build with ASan and UBSan" OFF)
 option(PERFDB_TESTS "Build the tests" OFF)
+option(PERFDB_FUZZ "Build tests/fuzz for libFuzzer, with ASan and UBSan; needs Clang" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Embed.cmake)
@@ -47,6 +48,9 @@ target_link_libraries(perfdb PRIVATE perfdb_measure libperfdb)
 
 include(packaging/Install.cmake)
 
+if(PERFDB_TESTS OR PERFDB_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(PERFDB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -9,9 +9,11 @@
 static const char *const MODES[] = {"--mode=inverse_throughput", "--mode=latency"};
 static const char *const PLAIN_OPCODES[ISA_COUNT] = {"ADDXri", "ADD", "ADD32rr"};
 
-static ToolCall make_call(const Llvm *llvm, const Target *target, const char *mode, const char *phase, Arena *arena) {
+static ToolCall make_call(const Llvm *llvm, const Target *target, const char *mode, const char *phase,
+                          Arena *arena) {
     enum { FEATURES_FROM_MAJOR = 20 };
-    const Target known = {target->isa, target->cpu, llvm->major >= FEATURES_FROM_MAJOR ? target->features : NULL, NULL};
+    const Target known = {target->isa, target->cpu,
+                          llvm->major >= FEATURES_FROM_MAJOR ? target->features : NULL, NULL};
     ToolCall call = target_call(&known, TOOL_EXEGESIS, arena);
     call.arguments[TARGET_ARGUMENT_COUNT] = mode;
     call.arguments[TARGET_ARGUMENT_COUNT + 1] = phase;
@@ -92,9 +94,8 @@ static int compare_names(const void *left, const void *right) {
     return strcmp(((const ExegesisOpcode *)left)->name, ((const ExegesisOpcode *)right)->name);
 }
 
-static bool read_run(const ProcessResult *run, Arena *arena, OpcodeList *list) {
-    if (!read_documents(buffer_span(&run->output), arena, list) ||
-        !read_refusals(buffer_span(&run->diagnostics), arena, list) || arena->failed)
+bool exegesis_read(Span output, Span diagnostics, Arena *arena, OpcodeList *list) {
+    if (!read_documents(output, arena, list) || !read_refusals(diagnostics, arena, list) || arena->failed)
         return false;
     ARRAY_SORT(&list->opcodes, compare_names);
     size_t kept = 0;
@@ -106,6 +107,10 @@ static bool read_run(const ProcessResult *run, Arena *arena, OpcodeList *list) {
     }
     list->opcodes.count = kept;
     return true;
+}
+
+static bool read_run(const ProcessResult *run, Arena *arena, OpcodeList *list) {
+    return exegesis_read(buffer_span(&run->output), buffer_span(&run->diagnostics), arena, list);
 }
 
 static bool list_in_mode(const Llvm *llvm, const Target *target, const char *mode, Arena *arena,
@@ -177,16 +182,16 @@ bool exegesis_assemble(const Llvm *llvm, const Target *target, ExegesisOpcode *o
                        Arena *arena, Error *error) {
     enum { OPCODES_PER_RUN = 200 };
     Snippets snippets = {target->isa, opcodes, arena};
-    Batch batch = {.call =
-                       make_call(llvm, target, MODES[0], "--benchmark-phase=prepare-and-assemble-snippet", arena),
-                   .input_is_argument = true,
-                   .stage = "Assembling snippets",
-                   .count = count,
-                   .chunk_size = OPCODES_PER_RUN,
-                   .write = write_names,
-                   .read = read_snippets,
-                   .quarantine = quarantine_opcode,
-                   .context = &snippets};
+    Batch batch = {
+        .call = make_call(llvm, target, MODES[0], "--benchmark-phase=prepare-and-assemble-snippet", arena),
+        .input_is_argument = true,
+        .stage = "Assembling snippets",
+        .count = count,
+        .chunk_size = OPCODES_PER_RUN,
+        .write = write_names,
+        .read = read_snippets,
+        .quarantine = quarantine_opcode,
+        .context = &snippets};
     batch.call.usual_seconds = 1;
     return arena_check(arena, error) && batch_run(llvm, &batch, error);
 }

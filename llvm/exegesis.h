@@ -22,6 +22,9 @@ typedef struct {
     bool lacks_target;             /* this llvm-exegesis does not do the ISA */
 } OpcodeList;
 
+/* Adds the opcodes of one run, whose output may be cut short. False when memory ran out. */
+bool exegesis_read(Span output, Span diagnostics, Arena *arena, OpcodeList *list);
+
 /* Lists the names, without snippets. */
 bool exegesis_list(const Llvm *llvm, const Target *target, Arena *arena, OpcodeList *list, Error *error);
 

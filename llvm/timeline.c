@@ -1,7 +1,5 @@
 #include "llvm/timeline.h"
 
-#include "llvm/batch.h"
-
 #include <string.h>
 
 /* llvm-mca keeps every region's pipeline until it ends. */
@@ -103,10 +101,9 @@ static void read_sequence(Span text, Sequence *sequence, Moments *moments) {
     sequence->has_run = is_sound && wait_rows == sequence->line_count;
 }
 
-static ReadOutcome read_sequences(void *context, Range range, const ProcessResult *result) {
+bool timeline_read(Timeline *timeline, Range range, const char *output) {
     static const char heading[] = "] Code Region - ";
-    Timeline *const timeline = ((Run *)context)->timeline;
-    for (const char *at = strstr(buffer_text(&result->output), heading); at;) {
+    for (const char *at = strstr(output, heading); at;) {
         const char *const start = at + strlen(heading);
         at = strstr(start, heading);
         Span text = {start, at ? (size_t)(at - start) : strlen(start)};
@@ -114,13 +111,18 @@ static ReadOutcome read_sequences(void *context, Range range, const ProcessResul
         int64_t index = 0;
         span_next_line(&text, &name);
         if (span_is(name, "last"))
-            return READ_DONE;
+            return true;
         if (!span_to_integer(name, &index) || index < (int64_t)range.first || index >= (int64_t)range.end)
             break;
         Sequence *const sequence = &timeline->sequences.items[index];
         read_sequence(text, sequence, &timeline->moments.items[sequence->first_line]);
     }
-    return READ_BROKEN;
+    return false;
+}
+
+static ReadOutcome read_sequences(void *context, Range range, const ProcessResult *result) {
+    return timeline_read(((Run *)context)->timeline, range, buffer_text(&result->output)) ? READ_DONE
+                                                                                          : READ_BROKEN;
 }
 
 /* Only a figure is lost, which is then left out; the form's own row comes from another run. */

@@ -3,6 +3,7 @@
 #ifndef PERFDB_LLVM_TIMELINE_H
 #define PERFDB_LLVM_TIMELINE_H
 
+#include "llvm/batch.h"
 #include "llvm/target.h"
 
 /* In cycles from the start of the sequence. An in-order core dispatches only what it can issue. */
@@ -39,6 +40,9 @@ Buffer *timeline_add_line(Timeline *timeline);
 /* `stage` is for the progress bar, and may be NULL. */
 bool timeline_run(const Llvm *llvm, const Target *target, const char *stage, Timeline *timeline,
                   Error *error);
+
+/* Takes the moments of the sequences in `range` from what llvm-mca printed. False unless that is whole. */
+bool timeline_read(Timeline *timeline, Range range, const char *output);
 
 /* One for each line, borrowed from the timeline; NULL where llvm-mca refused a line or crashed. */
 const Moments *timeline_moments(const Timeline *timeline, size_t sequence);

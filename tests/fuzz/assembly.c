@@ -1,0 +1,101 @@
+/* Listings, single lines, loops and query terms. */
+#include "tests/fuzz/fuzz.h"
+
+#include "isa/shape.h"
+#include "query/annotate.h"
+#include "query/miss.h"
+#include "query/terms.h"
+
+/* Each seed names its ISA in a comment. */
+static Isa isa_of(Span text) {
+    if (span_contains(text, "riscv64"))
+        return ISA_RISCV64;
+    return span_contains(text, "x86_64") ? ISA_X86_64 : ISA_AARCH64;
+}
+
+static void check_instruction(const Instruction *instruction) {
+    REQUIRE(instruction->operand_count <= MAX_OPERANDS && instruction->register_count <= MAX_REGISTERS);
+    Shape shape;
+    ShapeChoices choices;
+    shape_of(instruction, &shape);
+    REQUIRE(shape.size < MAX_SHAPE && memchr(shape.traits, '\0', MAX_TRAITS));
+    shape_choices(instruction, &choices);
+    for (size_t i = 0; i < instruction->register_count; i++)
+        REQUIRE(register_id(&instruction->registers[i]) < REGISTER_ID_COUNT);
+}
+
+static void check_line(Resolver *resolver, const ListingItem *item) {
+    /* A span need not end in NUL, so the copy has no byte to spare. */
+    char *const line = malloc(item->text.size ? item->text.size : 1);
+    REQUIRE(line);
+    memcpy(line, item->text.data, item->text.size);
+    Resolution found;
+    Binding binding;
+    Error error;
+    REQUIRE_SUCCESS(resolver_resolve(resolver, (Span){line, item->text.size}, item->syntax, &found, &error),
+                    &error);
+    REQUIRE(found.status == RESOLVED ? found.form && found.is_parsed : !found.form && found.reason);
+    if (found.is_parsed)
+        check_instruction(&found.instruction);
+    if (found.form) {
+        REQUIRE_SUCCESS(resolver_bind(resolver, &found, found.form, &binding, &error), &error);
+        REQUIRE(binding.count <= MAX_REGISTERS);
+    }
+    free(line);
+}
+
+void fuzz_assembly(const FuzzInput *input) {
+    const Isa isa = isa_of(input->text);
+    Resolver *const resolver = input->bench->resolvers[isa];
+    Error error = {0};
+    Listing *const listing = listing_open_text(input->text, "input", isa, &error);
+    if (!fuzz_accepted(listing != NULL, &error))
+        return;
+    resolver_reset(resolver);
+    size_t last_line = 1;
+    for (ListingItem item; listing_next(listing, &item); last_line = item.line) {
+        REQUIRE(item.line >= last_line);
+        if (item.kind == ITEM_INSTRUCTION)
+            check_line(resolver, &item);
+    }
+    fuzz_accepted(listing_check(listing, &error), &error);
+    listing_close(listing);
+}
+
+void fuzz_annotate(const FuzzInput *input) {
+    static const char *const cores[ISA_COUNT] = {"neoverse-n1", "sifive-x280", "znver3"};
+    const Isa isa = isa_of(input->text);
+    const StoredCore *core = reader_find_core(&input->bench->reader, isa, cores[isa]);
+    REQUIRE(core);
+    const AnnotateRequest request = {.path = fuzz_write(input->bench, "input.s", input->text),
+                                     .cores = {&core, 1, 1},
+                                     .is_summary = input->text.size % 2,
+                                     .format = input->text.size % 4 < 2 ? FORMAT_JSON : FORMAT_TABLE};
+    char *output = NULL;
+    size_t size = 0;
+    FILE *const stream = open_memstream(&output, &size);
+    REQUIRE(stream);
+    Error error = {0};
+    const bool ok = annotate_file(&input->bench->reader, &request, stream, &error);
+    fclose(stream);
+    if (fuzz_accepted(ok || error.kind == ERROR_NO_MATCH, &error) && request.format == FORMAT_JSON)
+        fuzz_require_json(output);
+    free(output);
+}
+
+void fuzz_terms(const FuzzInput *input) {
+    TermFinder finder = {.reader = &input->bench->reader, .is_wanted = {true, true, true}};
+    Buffer term = {0};
+    Buffer message = {0};
+    Error error = {0};
+    Span rest = input->text;
+    for (Span line; span_next_line(&rest, &line);) {
+        buffer_truncate(&term, 0);
+        buffer_add(&term, span_trim(line));
+        if (fuzz_accepted(term_find(&finder, buffer_text(&term), &error), &error) && !finder.matches.count)
+            REQUIRE_SUCCESS(miss_explain(&finder, buffer_text(&term), false, &message, &error), &error);
+    }
+    buffer_release(&term);
+    buffer_release(&message);
+    term_finder_release(&finder);
+}
