@@ -76,7 +76,7 @@ static bool is_bitmask(uint64_t value, unsigned bits) {
     while (bits > 2 && low_bits(value, bits / 2) == low_bits(value >> (bits / 2 & 63), bits / 2))
         bits /= 2;
     value = low_bits(value, bits);
-    uint64_t rotated = low_bits(value << 1 | value >> (bits - 1), bits);
+    uint64_t rotated = low_bits(value << 1 | value >> ((bits - 1) & 63), bits);
     return __builtin_popcountll(value ^ rotated) == 2;
 }
 
