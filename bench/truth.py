@@ -1,6 +1,7 @@
 """Checks every modeled row against llvm-mca and llvm-mc, run as that row's own core on that row's own line.
 
 Usage: bench/truth.py DATABASE [CORE...]. It shares no code with perfdb's reader of these tools.
+PERFDB_TEST_LLVM names their folder; the rows of other versions are left out.
 """
 
 import json
@@ -11,6 +12,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import cache
 from itertools import repeat
 from pathlib import Path
 
@@ -24,6 +26,25 @@ def run_tool(tool: str, row: sqlite3.Row, lines: list[str], *options: str) -> su
     triple = f"--{'triple' if tool == 'llvm-mc' else 'mtriple'}={row['isa']}"
     return subprocess.run([str(LLVM / tool), triple, f"--mcpu={row['core']}", *options],
                           input="\n".join(lines) + "\n", capture_output=True, text=True, check=False)
+
+
+@cache
+def llvm_version() -> str:
+    reply = subprocess.run([LLVM / "llvm-mca", "--version"], capture_output=True, text=True, check=True)
+    return reply.stdout.split("LLVM version ")[1].split()[0]
+
+
+def names_opcodes() -> bool:
+    return int(llvm_version().split(".")[0]) >= 21
+
+
+def tables_option() -> str:
+    return "--instruction-tables=full" if names_opcodes() else "--instruction-tables"
+
+
+def is_about(row: sqlite3.Row, words: list[str]) -> bool:
+    line = row["asm"].split()
+    return bool(row["opcode"] in words if names_opcodes() else words[-len(line):] == line)
 
 
 def in_context(row: sqlite3.Row) -> tuple[list[str], list[str]]:
@@ -44,7 +65,7 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
         before, after = in_context(row)
         places.append(len(lines) + len(before))
         lines += [*before, row["asm"], *after]
-    done = run_tool("llvm-mca", rows[0], lines, "--instruction-tables=full")
+    done = run_tool("llvm-mca", rows[0], lines, tables_option())
     if done.returncode != 0:
         return [f"{rows[0]['core']}: llvm-mca refuses an ok row: {done.stderr[-300:]}"]
     info, pressure = table(done.stdout, 1), table(done.stdout, 2)
@@ -54,7 +75,7 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
         flags = info[place][21:35]
         memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
         shares = re.match(r"[ \d.-]*", pressure[place])
-        told = ([float(word) for word in words[:3]], row["opcode"] in words, memory or None,
+        told = ([float(word) for word in words[:3]], not names_opcodes() or is_about(row, words), memory or None,
                 [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
         stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
                   list(json.loads(row["ports"]).values()))
@@ -65,10 +86,11 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
 
 def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
     lines = [line for row in rows for line in (*in_context(row)[0], row["asm"], *in_context(row)[1])]
-    done = run_tool("llvm-mca", rows[0], [FIRST_LINE[rows[0]["isa"]], *lines], "--instruction-tables=full",
+    done = run_tool("llvm-mca", rows[0], [FIRST_LINE[rows[0]["isa"]], *lines], tables_option(),
                     "--skip-unsupported-instructions=lack-sched")
-    priced = {word for line in table(done.stdout, 1)[1:] for word in line.split()}
-    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if row["opcode"] in priced]
+    priced = [line.split() for line in table(done.stdout, 1)[1:]]
+    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows
+            if any(is_about(row, words) for words in priced)]
 
 
 def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
@@ -91,7 +113,8 @@ def check_core(database: Path, core: str, isa: str) -> tuple[int, list[str]]:
     with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
         connection.row_factory = sqlite3.Row
         rows = connection.execute("SELECT * FROM timings WHERE core = ? AND isa = ? AND source = 'llvm-mca'"
-                                  " AND asm NOTNULL ORDER BY variant, opcode", (core, isa)).fetchall()
+                                  " AND source_version = ? AND asm NOTNULL ORDER BY variant, opcode",
+                                  (core, isa, llvm_version())).fetchall()
     ok = [row for row in rows if row["status"] == "ok"]
     unmodeled = [row for row in rows if row["reason"] == "the model has no data for it"]
     wrong = [fault for start in range(0, len(ok), 8000) for fault in wrong_figures(ok[start:start + 8000])]

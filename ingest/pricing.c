@@ -61,12 +61,12 @@ static void write_regions(const void *context, Range range, Buffer *input) {
         const size_t end = region_end(pricing, range);
         const char *const guard = guard_before(pricing, range.first, end);
         const char *const setup = range.first < end ? pricing->order[range.first]->form->setup : NULL;
-        buffer_format(input, "%s LLVM-MCA-BEGIN\n%s\n", target_comment_mark(isa), plain_line(isa));
+        buffer_format(input, MCA_BEGIN "\n%s\n", plain_line(isa));
         if (setup)
             buffer_format(input, "%s\n", setup);
         for (; range.first < end; range.first++)
             buffer_format(input, "%s\n", pricing->order[range.first]->form->form.assembly);
-        buffer_format(input, "%s LLVM-MCA-END\n", target_comment_mark(isa));
+        buffer_add_text(input, MCA_END "\n");
         if (guard)
             buffer_format(input, "%s\n", guard);
     } while (range.first < range.end);

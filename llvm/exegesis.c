@@ -123,6 +123,7 @@ static bool list_in_mode(const Llvm *llvm, const Target *target, const char *mod
     bool listed = arena_check(arena, error) && llvm_run(llvm, &call, &run, error) &&
                   (read_run(&run, arena, list) || FAIL_MEMORY(error));
     list->lacks_target = span_contains(buffer_span(&run.diagnostics), "no Exegesis target") ||
+                         span_contains(buffer_span(&run.diagnostics), "no LLVM target for triple") ||
                          span_contains(buffer_span(&run.diagnostics), "No available targets");
     if (listed && !list->lacks_target && !(process_succeeded(&run) && list->opcodes.count))
         llvm_describe_failure(llvm, &call, &run, &crash);

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/parallel.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,7 +52,7 @@ static bool add_set(Search *search, const char *folder, const char *suffix) {
         set.programs[tool] =
             arena_format(&search->llvm->arena, "%s/%s%s", folder, tool_name((Tool)tool), suffix);
     char *const real = realpath(set.programs[TOOL_MCA], NULL);
-    bool added = true;
+    bool added = real || errno != ENOMEM;
     if (real && !map_find(&search->seen, span_of(real), NULL)) {
         set.likely_major = major_in(real);
         /* An incomplete set must not hide a whole one with the same llvm-mca. */

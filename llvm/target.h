@@ -30,6 +30,10 @@ const char *target_guard_after(const char *line);
 /* A line that every model of the ISA prices. Static. */
 const char *plain_line(Isa isa);
 
+/* The lines round a region. '#' serves every ISA, and LLVM 19 overlooks these after AArch64's own mark. */
+#define MCA_BEGIN "# LLVM-MCA-BEGIN"
+#define MCA_END "# LLVM-MCA-END"
+
 /* "//" or "#". Static. */
 const char *target_comment_mark(Isa isa);
 

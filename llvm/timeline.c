@@ -33,17 +33,16 @@ typedef struct {
 static void write_sequences(const void *context, Range range, Buffer *input) {
     const Run *const run = context;
     const Timeline *const timeline = run->timeline;
-    const char *const mark = target_comment_mark(run->isa);
     for (size_t i = range.first; i < range.end; i++) {
         const size_t start = timeline->sequences.items[i].text_start;
         const size_t end = i + 1 < timeline->sequences.count ? timeline->sequences.items[i + 1].text_start
                                                              : timeline->text.size;
         if (timeline->sequences.items[i].setup)
             buffer_format(input, "%s\n", timeline->sequences.items[i].setup);
-        buffer_format(input, "%s LLVM-MCA-BEGIN %zu%.*s\n%s LLVM-MCA-END\n", mark, i, (int)(end - start),
-                      timeline->text.data + start, mark);
+        buffer_format(input, MCA_BEGIN " %zu%.*s\n" MCA_END "\n", i, (int)(end - start),
+                      timeline->text.data + start);
     }
-    buffer_format(input, "%s LLVM-MCA-BEGIN last\n%s\n%s LLVM-MCA-END\n", mark, plain_line(run->isa), mark);
+    buffer_format(input, MCA_BEGIN " last\n%s\n" MCA_END "\n", plain_line(run->isa));
 }
 
 /* `[0,1]     D====eeeER  .   add x0, x1, x2`. An instruction that takes no time shows no E. */
