@@ -5,10 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
-#include <stdatomic.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,27 +121,55 @@ bool file_write_all(int descriptor, Span contents) {
     return true;
 }
 
+/* The writer before us may have renamed or removed the file between our open and our lock. */
+static bool is_still_at(int descriptor, const char *path) {
+    struct stat held;
+    struct stat named;
+    return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino &&
+           held.st_dev == named.st_dev;
+}
+
+int file_claim(const char *path) {
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (descriptor < 0)
+        return -1;
+    /* Not fcntl: its locks would go when SQLite closes the same file, and do not part threads. */
+    const bool is_locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+    const bool is_ours = is_locked && is_still_at(descriptor, path);
+    if (is_ours && ftruncate(descriptor, 0) == 0)
+        return descriptor;
+    const int cause = is_locked && !is_ours ? EWOULDBLOCK : errno;
+    if (is_ours)
+        unlink(path);
+    close(descriptor);
+    errno = cause;
+    return -1;
+}
+
+/* The next writer of `path` takes over the temporary file that a killed one left. */
 static bool write_then_rename(const char *temporary, const char *path, Span contents, bool durable) {
-    const int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    int descriptor = -1;
+    while ((descriptor = file_claim(temporary)) < 0 && errno == EWOULDBLOCK && !interrupt_signal())
+        poll(NULL, 0, 1);
     if (descriptor < 0)
         return false;
-    const bool written = file_write_all(descriptor, contents) && (!durable || fsync(descriptor) == 0);
-    const int write_failure = errno;
-    const bool closed = close(descriptor) == 0;
+    const bool written = file_write_all(descriptor, contents) && (!durable || fsync(descriptor) == 0) &&
+                         rename(temporary, path) == 0;
+    const int cause = errno;
     if (!written)
-        errno = write_failure;
-    return written && closed && rename(temporary, path) == 0;
+        unlink(temporary);
+    close(descriptor);
+    errno = cause;
+    return written;
 }
 
 bool file_replace(const char *path, Span contents, bool durable, Error *error) {
-    static atomic_uint serial;
     Buffer temporary = {0};
-    buffer_format(&temporary, "%s.%ld-%u.part", path, (long)getpid(), atomic_fetch_add(&serial, 1));
-    bool ok = buffer_check(&temporary, error);
-    if (ok && !write_then_rename(buffer_text(&temporary), path, contents, durable)) {
-        ok = FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno));
-        unlink(buffer_text(&temporary));
-    }
+    buffer_format(&temporary, "%s.part", path);
+    const bool ok = buffer_check(&temporary, error) &&
+                    (write_then_rename(buffer_text(&temporary), path, contents, durable) ||
+                     (interrupt_check(error) &&
+                      FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno))));
     buffer_release(&temporary);
     return ok;
 }

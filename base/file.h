@@ -21,6 +21,10 @@ bool file_convert_utf16(const char *name, Buffer *contents, Error *error);
 /* False, with errno set, unless all was written. */
 bool file_write_all(int descriptor, Span contents);
 
+/* Opens `path` empty, creating it if need be, and locks it until the descriptor is closed. -1 with errno set
+ * on failure; EWOULDBLOCK means that another writer has it. */
+int file_claim(const char *path);
+
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one, never a part.
  * `durable` also waits for the disk. */
 bool file_replace(const char *path, Span contents, bool durable, Error *error);

@@ -22,6 +22,8 @@ void interrupt_catch(void) {
         sigemptyset(&action.sa_mask);
         sigaction(signals[i], &action, NULL);
     }
+    /* Past `ulimit -f` a write then fails, as on a full disk. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 }
 
 int interrupt_signal(void) {

@@ -5,9 +5,11 @@
 #include "store/store.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COMMAND(name) extern const Command name##_command;
 #include "cli/commands.def"
@@ -73,7 +75,17 @@ static bool dispatch(char *const *words, Error *error) {
     return true;
 }
 
+/* A file that took the number of a closed stream would be sent that stream's output. */
+static bool occupy_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream)
+            return false;
+    return true;
+}
+
 int main(int count, char **words) {
+    if (!occupy_closed_streams())
+        return ERROR_ENVIRONMENT;
     Error error = {0};
     store_tune_process();
     ErrorKind status = dispatch(words + (count > 0), &error) ? ERROR_NONE : error.kind;

@@ -1,9 +1,9 @@
 #include "query/cost_text.h"
 
+#include "base/json_read.h"
 #include "base/text.h"
 #include "isa/instruction.h"
 
-#include <cJSON.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,7 +43,7 @@ static bool is_next_in_run(const cJSON *port, const cJSON *next) {
 }
 
 void describe_ports(Buffer *text, const char *ports) {
-    cJSON *const object = cJSON_Parse(ports);
+    cJSON *const object = json_read(ports);
     const char *separator = "";
     for (const cJSON *port = cJSON_IsObject(object) ? object->child : NULL; port; port = port->next) {
         buffer_format(text, "%s%.2f*%s", separator, cJSON_GetNumberValue(port), port->string);
@@ -86,7 +86,7 @@ static void summarise_path(const cJSON *path, PathSummary *summary) {
 
 static PathSummary summarise(const char *json) {
     PathSummary summary = {.least = NAN, .most = NAN, .most_certain = NAN};
-    cJSON *const paths = json ? cJSON_Parse(json) : NULL;
+    cJSON *const paths = json_read(json);
     for (const cJSON *path = paths && cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next)
         summarise_path(path, &summary);
     cJSON_Delete(paths);

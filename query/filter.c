@@ -1,6 +1,7 @@
 #include "query/filter.h"
 
-#include <cJSON.h>
+#include "base/json_read.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -25,7 +26,8 @@ static bool parse_statuses(const TextList *texts, unsigned *statuses, Error *err
             if (!status_from_name(fold(field, word), &status))
                 return FAIL(error, ERROR_INPUT,
                             "--status takes ok, unsupported, unmodeled, placeholder, quarantined, noisy or "
-                            "suspect, not '%s'", word);
+                            "suspect, not '%s'",
+                            word);
             *statuses |= 1U << status;
         }
     }
@@ -47,18 +49,23 @@ static bool parse_range(const char *flag, const char *text, Range *range, Error 
     if (!text || (least.size + most.size > 0 && parse_bound(least, &range->least) &&
                   parse_bound(most, &range->most) && range->least <= range->most))
         return true;
-    return FAIL(error, ERROR_INPUT, "--%s takes cycles, as in 4, 2..6, 10.. or ..0.5, not '%.40s'", flag, text);
+    return FAIL(error, ERROR_INPUT, "--%s takes cycles, as in 4, 2..6, 10.. or ..0.5, not '%.40s'", flag,
+                text);
 }
 
 static bool parse_sort(const char *text, SortKey *key, Error *error) {
-    static const char *const names[] = {[SORT_LATENCY] = "latency", [SORT_RTHROUGHPUT] = "rthroughput",
-                                        [SORT_UOPS] = "uops", [SORT_OPCODE] = "opcode", [SORT_CORE] = "core"};
+    static const char *const names[] = {[SORT_LATENCY] = "latency",
+                                        [SORT_RTHROUGHPUT] = "rthroughput",
+                                        [SORT_UOPS] = "uops",
+                                        [SORT_OPCODE] = "opcode",
+                                        [SORT_CORE] = "core"};
     for (size_t i = SORT_LATENCY; text && i < COUNT_OF(names); i++) {
         if (strcasecmp(text, names[i]) == 0)
             *key = (SortKey)i;
     }
     return !text || *key != SORT_NONE ||
-           FAIL(error, ERROR_INPUT, "--sort takes latency, rthroughput, uops, opcode or core, not '%.40s'", text);
+           FAIL(error, ERROR_INPUT, "--sort takes latency, rthroughput, uops, opcode or core, not '%.40s'",
+                text);
 }
 
 bool filter_parse(const FilterText *text, Filter *filter, Error *error) {
@@ -87,7 +94,7 @@ static bool matches_glob(const char *glob, const char *text) {
 }
 
 static bool uses_port(const TextList *globs, const char *ports) {
-    cJSON *const object = cJSON_Parse(ports);
+    cJSON *const object = json_read(ports);
     bool is_used = false;
     for (const cJSON *port = cJSON_IsObject(object) ? object->child : NULL; port; port = port->next) {
         ARRAY_EACH (const char *, glob, globs)
@@ -99,13 +106,12 @@ static bool uses_port(const TextList *globs, const char *ports) {
 
 bool filter_keeps(const Filter *filter, const Timing *row) {
     const FilterText *const text = filter->text;
-    return !filter->narrows ||
-           ((!filter->statuses || (filter->statuses & 1U << row->cost.status)) &&
-            (!text->kind || filter->kind == row->source->kind) &&
-            (!text->variant || matches_glob(text->variant, row->form.variant)) &&
-            is_within(&filter->latency, row->cost.latency) &&
-            is_within(&filter->rthroughput, row->cost.rthroughput) &&
-            (text->ports.count == 0 || uses_port(&text->ports, row->cost.ports)));
+    return !filter->narrows || ((!filter->statuses || (filter->statuses & 1U << row->cost.status)) &&
+                                (!text->kind || filter->kind == row->source->kind) &&
+                                (!text->variant || matches_glob(text->variant, row->form.variant)) &&
+                                is_within(&filter->latency, row->cost.latency) &&
+                                is_within(&filter->rthroughput, row->cost.rthroughput) &&
+                                (text->ports.count == 0 || uses_port(&text->ports, row->cost.ports)));
 }
 
 static double figure_of(SortKey key, const Cost *cost) {

@@ -1,9 +1,8 @@
 #include "query/gaps.h"
 
+#include "base/json_read.h"
 #include "query/timing_fields.h"
 #include "store/coverage.h"
-
-#include <cJSON.h>
 
 enum { EXAMPLE_COUNT = 3 };
 
@@ -42,7 +41,7 @@ static const ReportColumn entry_columns[] = {
 };
 
 static void describe_names(Buffer *text, const char *names, size_t limit) {
-    cJSON *const list = cJSON_Parse(names);
+    cJSON *const list = json_read(names);
     size_t count = 0;
     buffer_truncate(text, 0);
     for (const cJSON *name = list ? list->child : NULL; name && count <= limit; name = name->next) {

@@ -2,11 +2,11 @@
 
 #include "base/csv.h"
 #include "base/json.h"
+#include "base/json_read.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "query/table.h"
 
-#include <cJSON.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -65,6 +65,8 @@ static void add_fields(Report *report, const ReportColumn *columns) {
 }
 
 static bool check(const Report *report, Error *error) {
+    if (!json_read_check(error))
+        return false;
     if (report->lacks_memory || report->table.failed || report->output.failed || report->scratch.failed ||
         report->arena.failed)
         return FAIL_MEMORY(error);
@@ -189,11 +191,10 @@ void report_flag(Report *report, bool value) {
 
 /* cJSON reads more than JSON allows, so what it read is printed anew. */
 static bool rewrite_json(const char *json, Buffer *clean) {
-    errno = 0;
-    cJSON *const value = cJSON_ParseWithOpts(json, NULL, true);
-    if (!value && errno != ENOMEM)
+    cJSON *const value = json_read(json);
+    if (!value)
         return false;
-    char *const printed = value ? cJSON_PrintUnformatted(value) : NULL;
+    char *const printed = cJSON_PrintUnformatted(value);
     clean->failed |= !printed;
     json_add_value(clean, printed);
     cJSON_free(printed);

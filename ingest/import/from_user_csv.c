@@ -2,9 +2,9 @@
 #include "ingest/import/sheet.h"
 
 #include "base/csv.h"
+#include "base/json_read.h"
 #include "base/text.h"
 
-#include <cJSON.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -152,7 +152,7 @@ static bool is_number_or_null(const cJSON *value) {
 }
 
 static bool is_well_formed(const char *text, Column column) {
-    cJSON *const json = cJSON_ParseWithOpts(text, NULL, true);
+    cJSON *const json = json_read(text);
     bool is_valid = column == PATHS ? cJSON_IsArray(json) : cJSON_IsObject(json);
     for (const cJSON *item = is_valid ? json->child : NULL; item; item = item->next)
         is_valid &= column == PORTS ? is_number_or_null(item)
@@ -168,7 +168,9 @@ static bool read_json(Import *import, const SheetRow *cells, Column column, cons
     if (text && column == PORTS && text[0] != '{')
         return true;
     *json = text;
-    return !text || is_well_formed(text, column) ||
+    if (!text || is_well_formed(text, column))
+        return true;
+    return json_read_check(error) &&
            FAIL_AT(import, cells->line, error, "%s is not the JSON that perfdb writes. Mend or empty it",
                    columns[column]);
 }

@@ -93,10 +93,12 @@ bool import_read(Import *import, const char *path, const ImportOptions *options,
     import->path = path;
     import->options = options;
     InputKind kind = INPUT_TEXT;
-    return (ARRAY_PUSH(&import->sources, (Source){.kind = KIND_MEASURED}) || FAIL_MEMORY(error)) &&
-           find_input_kind(path, &kind, error) && (kind != INPUT_TEXT || load_text(import, error)) &&
-           recognise(import, kind, error) && import->importer->read(import, error) &&
-           arena_check(&import->arena, error);
+    const bool is_read =
+        (ARRAY_PUSH(&import->sources, (Source){.kind = KIND_MEASURED}) || FAIL_MEMORY(error)) &&
+        find_input_kind(path, &kind, error) && (kind != INPUT_TEXT || load_text(import, error)) &&
+        recognise(import, kind, error) && import->importer->read(import, error);
+    /* Text that could not be copied looks like bad input, so a lack of memory has the last word. */
+    return arena_check(&import->arena, error) && is_read;
 }
 
 static void count_rows(Import *import) {

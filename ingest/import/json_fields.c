@@ -1,5 +1,6 @@
 #include "ingest/import/json_fields.h"
 
+#include "base/json_read.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -68,8 +69,8 @@ cJSON *json_parse(Span text, Error *error) {
         return NULL;
     }
     const char *stop = text.data;
-    cJSON *const document = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &stop, true);
-    if (document)
+    cJSON *const document = json_read_to(text.data, &stop);
+    if (document || !json_read_check(error))
         return document;
     const size_t offset = (size_t)(stop - text.data);
     const bool on_last_line = !span_contains(span_trim(span_from(text, offset)), "\n");

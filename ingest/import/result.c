@@ -189,5 +189,5 @@ bool result_file_read(Span text, const char *core, ResultSet *set, Error *error)
     const bool ok =
         document && read_document(document, set, error) && (!core || rename_core(core, set, error));
     cJSON_Delete(document);
-    return ok && arena_check(&set->arena, error);
+    return arena_check(&set->arena, error) && ok;
 }

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "ingest/manifest.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* A user's own measurements come before the published sets, which follow in the manifest's order. A copy of
@@ -88,6 +89,8 @@ static void describe_file(Import *import, const char *place, Source *source) {
 bool import_describe_sources(Import *import, Error *error) {
     Source *const own = &import->sources.items[0];
     char *const place = realpath(import->path, NULL);
+    if (!place && errno == ENOMEM)
+        return FAIL_MEMORY(error);
     /* A pipe has no place, so its contents stand for one. */
     describe_file(import, place ? place : import->checksum, own);
     free(place);

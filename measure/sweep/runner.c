@@ -73,6 +73,7 @@ typedef struct {
     Gauge gauge;
     Sandbox sandbox;
     Settler settle;
+    pid_t parent; /* an orphan stops, since it would disturb the next run */
 } Child;
 
 static sigjmp_buf after_fault;
@@ -118,7 +119,8 @@ static bool has_seen_enough(const Runner *runner, double seconds) {
 
 static void look_round(Child *child) {
     Runner *const runner = &child->board->runner;
-    for (const double start = clock_seconds(); !has_seen_enough(runner, clock_seconds() - start);) {
+    for (const double start = clock_seconds();
+         getppid() == child->parent && !has_seen_enough(runner, clock_seconds() - start);) {
         take_cpu(runner, runner->turn + 1);
         for (const double end = clock_seconds() + VISIT_SECONDS; clock_seconds() < end;)
             read_gauge(child);
@@ -186,7 +188,7 @@ static int visit_all(Child *child) {
             learnt = now;
         else
             take_cpu(&board->runner, board->runner.turn + 1);
-        if (now > learnt + PATIENCE_SECONDS || now > start + DEADLINE_SECONDS)
+        if (getppid() != child->parent || now > learnt + PATIENCE_SECONDS || now > start + DEADLINE_SECONDS)
             break;
     }
     return 0;
@@ -243,7 +245,7 @@ bool runner_time(Runner *runner, const Image *images, Tally *tallies, size_t cou
     board->runner = *runner;
     board->count = count;
     memcpy(board->tallies, tallies, count * sizeof *tallies);
-    const bool ok = run_children(&(Child){.board = board, .images = images}, error);
+    const bool ok = run_children(&(Child){.board = board, .images = images, .parent = getpid()}, error);
     *runner = board->runner;
     memcpy(tallies, board->tallies, count * sizeof *tallies);
     munmap(board, size);

@@ -1,6 +1,7 @@
 #include "query/audit/verdict.h"
 
-#include <cJSON.h>
+#include "base/json_read.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ static void read_end(const cJSON *end, char text[END_SIZE]) {
 }
 
 static void read_paths(const Cost *cost, Paths *paths) {
-    cJSON *const list = cJSON_Parse(cost->latency_paths);
+    cJSON *const list = json_read(cost->latency_paths);
     paths->count = 0;
     for (const cJSON *entry = list ? list->child : NULL; entry && paths->count < MAX_PATHS;
          entry = entry->next) {

@@ -1,6 +1,7 @@
 /* Sorts a suite's figures into series, and prints a few series to a table, under a key to their letters. */
 #include "query/kernels/kernels.h"
 
+#include "base/json_read.h"
 #include "base/text.h"
 #include "query/kernels/views.h"
 
@@ -29,7 +30,7 @@ static bool same_series(const Entry *left, const Entry *right) {
 
 static bool add_entry(Sheet *sheet, const KernelFigure *figure) {
     Entry *entry = &sheet->entries[sheet->count++];
-    *entry = (Entry){.figure = figure, .parameters = cJSON_Parse(figure->row.parameters)};
+    *entry = (Entry){.figure = figure, .parameters = json_read(figure->row.parameters)};
     const char *variant =
         cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry->parameters, sheet->view->variant_key));
     entry->variant = variant ? variant : "";
@@ -46,7 +47,7 @@ static bool add_entry(Sheet *sheet, const KernelFigure *figure) {
 static void print_run(const Sheet *sheet, const Source *source, Report *report) {
     report_line(report, STYLE_PLAIN, "%s%s%s", source->id, source->credit ? ", by " : "",
                 source->credit ? source->credit : "");
-    cJSON *details = cJSON_Parse(source->details);
+    cJSON *details = json_read(source->details);
     const cJSON *detail;
     cJSON_ArrayForEach(detail, details) {
         if (cJSON_IsString(detail) && detail->string &&

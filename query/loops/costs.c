@@ -1,8 +1,7 @@
 #include "query/loops/costs.h"
 
+#include "base/json_read.h"
 #include "query/timing_fields.h"
-
-#include <cJSON.h>
 
 /* False for an end that no register carries, such as "memory". */
 static bool read_end(const cJSON *value, const Instruction *line, size_t *end) {
@@ -47,14 +46,14 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
 static bool read_paths(SourceCost *source, const Instruction *line, Arena *arena) {
     const Timing *const row = source->row;
     if (!row->cost.latency_paths)
- return false;
-    cJSON *const list = cJSON_Parse(row->cost.latency_paths);
+        return false;
+    cJSON *const list = json_read(row->cost.latency_paths);
     source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
     for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
         source->path_count += read_path(entry, line, &source->paths[source->path_count]);
     const bool is_known = source->path_count > 0 || (list && !list->child);
- cJSON_Delete(list);
- return is_known;
+    cJSON_Delete(list);
+    return is_known;
 }
 
 static PortNames *port_names_of(CoreCosts *costs, const Source *source) {
@@ -79,7 +78,7 @@ static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
             for (size_t k = 0; k < line.operand_count; k++)
                 cost->has_address |= line.operands[k].kind == OPERAND_MEMORY;
         }
-        
+
         if (!source->row->cost.ports)
             continue;
         PortNames *const names = port_names_of(costs, source->row->source);

@@ -1,6 +1,7 @@
 #include "query/loops/ports.h"
 
-#include <cJSON.h>
+#include "base/json_read.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -73,7 +74,7 @@ static bool read_pressure(const cJSON *object, PortNames *names, Arena *arena, d
 
 bool ports_read(const Cost *cost, PortNames *names, Arena *arena, PortDemands *demands) {
     double pressure[MAX_PORTS] = {0};
-    cJSON *const object = cJSON_Parse(cost->ports);
+    cJSON *const object = json_read(cost->ports);
     const bool is_read = cJSON_IsObject(object) && read_pressure(object, names, arena, pressure);
     *demands = (PortDemands){.items = ARENA_NEW(arena, PortDemand, (size_t)cJSON_GetArraySize(object) + 1)};
     cJSON_Delete(object);
@@ -83,8 +84,8 @@ bool ports_read(const Cost *cost, PortNames *names, Arena *arena, PortDemands *d
         const double share = pressure[lightest];
         const PortSet group = find_group(pressure, names, lightest);
         const double cycles = share * size_of(group);
-        demands->items[demands->count++] =
-            (PortDemand){group, is_whole(group, share) ? round(cycles) : cycles, cost->memory != MEMORY_NONE && share < 1};
+        demands->items[demands->count++] = (PortDemand){
+            group, is_whole(group, share) ? round(cycles) : cycles, cost->memory != MEMORY_NONE && share < 1};
         for (size_t port = 0; port < names->count; port++)
             pressure[port] -= group & port_bit(port) ? share : 0;
     }
@@ -93,7 +94,8 @@ bool ports_read(const Cost *cost, PortNames *names, Arena *arena, PortDemands *d
 
 static bool add_demand(PortLoad *load, PortDemand demand) {
     ARRAY_EACH (PortWork, work, load) {
-        if (work->demand.ports == demand.ports && work->demand.cycles == demand.cycles && work->demand.may_be_two == demand.may_be_two) {
+        if (work->demand.ports == demand.ports && work->demand.cycles == demand.cycles &&
+            work->demand.may_be_two == demand.may_be_two) {
             work->count++;
             return true;
         }

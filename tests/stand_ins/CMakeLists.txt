@@ -11,3 +11,13 @@ add_stand_in(rknn_stand_in rknn.c rknn.so)
 add_stand_in(rknn_stand_in_1_5 rknn.c rknn_1_5.so WITHOUT_SYNC)
 add_stand_in(rknn_stand_in_unmarked rknn.c rknn_unmarked.so UNMARKED)
 add_stand_in(cuda_stand_in cuda.c libcuda.so.1)
+
+# perfdb with an allocator and a disk that fail on demand. It needs glibc.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdlib.h PERFDB_HAS_GLIBC)
+if(TARGET perfdb AND PERFDB_HAS_GLIBC)
+  add_executable(perfdb_faulty faults.c $<TARGET_OBJECTS:perfdb>)
+  set_target_properties(perfdb_faulty PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  target_compile_options(perfdb_faulty PRIVATE ${PERFDB_WARNINGS} -fno-sanitize=all -fno-builtin)
+  target_link_libraries(perfdb_faulty PRIVATE perfdb_measure libperfdb)
+endif()

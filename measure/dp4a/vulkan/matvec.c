@@ -36,6 +36,9 @@ typedef struct {
 } Gpu;
 
 #define CALL(gpu, error, function, ...) VULKAN_CALL((gpu)->vulkan, (error), function, __VA_ARGS__)
+/* A failed call leaves its handle undefined, and only a null one may be destroyed then. */
+#define CREATE(gpu, error, function, info, handle)                                                           \
+    (CALL(gpu, error, function, (gpu)->device, info, NULL, &(handle)) || ((handle) = VK_NULL_HANDLE, false))
 
 static bool create_commands(Gpu *gpu, Error *error) {
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -44,8 +47,8 @@ static bool create_commands(Gpu *gpu, Error *error) {
                                            .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                            .queryCount = 2};
     gpu->vulkan->GetDeviceQueue(gpu->device, gpu->physical->queue_family, 0, &gpu->queue);
-    if (!CALL(gpu, error, CreateCommandPool, gpu->device, &pool, NULL, &gpu->command_pool) ||
-        !CALL(gpu, error, CreateQueryPool, gpu->device, &queries, NULL, &gpu->timestamps))
+    if (!CREATE(gpu, error, CreateCommandPool, &pool, gpu->command_pool) ||
+        !CREATE(gpu, error, CreateQueryPool, &queries, gpu->timestamps))
         return false;
     const VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                 .commandPool = gpu->command_pool,
@@ -67,8 +70,8 @@ static bool create_bindings(Gpu *gpu, Error *error) {
                                              .maxSets = 1,
                                              .poolSizeCount = 1,
                                              .pPoolSizes = &room};
-    if (!CALL(gpu, error, CreateDescriptorSetLayout, gpu->device, &set_layout, NULL, &gpu->set_layout) ||
-        !CALL(gpu, error, CreateDescriptorPool, gpu->device, &pool, NULL, &gpu->set_pool))
+    if (!CREATE(gpu, error, CreateDescriptorSetLayout, &set_layout, gpu->set_layout) ||
+        !CREATE(gpu, error, CreateDescriptorPool, &pool, gpu->set_pool))
         return false;
     const VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                              .descriptorPool = gpu->set_pool,
@@ -78,7 +81,7 @@ static bool create_bindings(Gpu *gpu, Error *error) {
                                                .setLayoutCount = 1,
                                                .pSetLayouts = &gpu->set_layout};
     return CALL(gpu, error, AllocateDescriptorSets, gpu->device, &set, &gpu->set) &&
-           CALL(gpu, error, CreatePipelineLayout, gpu->device, &layout, NULL, &gpu->layout);
+           CREATE(gpu, error, CreatePipelineLayout, &layout, gpu->layout);
 }
 
 static bool create_pipeline(Gpu *gpu, Dp4aMethod method, uint32_t size, Error *error) {
@@ -124,7 +127,7 @@ static bool create_buffer(Gpu *gpu, BufferRole role, size_t size, Error *error) 
                                      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                               VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                               VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    if (!CALL(gpu, error, CreateBuffer, gpu->device, &info, NULL, &own->buffer))
+    if (!CREATE(gpu, error, CreateBuffer, &info, own->buffer))
         return false;
     VkMemoryRequirements needs;
     gpu->vulkan->GetBufferMemoryRequirements(gpu->device, own->buffer, &needs);
@@ -134,7 +137,7 @@ static bool create_buffer(Gpu *gpu, BufferRole role, size_t size, Error *error) 
     const VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                          .allocationSize = needs.size,
                                          .memoryTypeIndex = memory_type(gpu, needs.memoryTypeBits, wanted)};
-    return CALL(gpu, error, AllocateMemory, gpu->device, &memory, NULL, &own->memory) &&
+    return CREATE(gpu, error, AllocateMemory, &memory, own->memory) &&
            CALL(gpu, error, BindBufferMemory, gpu->device, own->buffer, own->memory, 0);
 }
 

@@ -1,0 +1,155 @@
+/* Takes the place of the allocator and of the calls that write files, in a copy of perfdb for
+ * bench/faults.py. It is linked in rather than preloaded, since ASan's allocator wins over a preloaded one.
+ * The settings:
+ *
+ *   FAULT_MALLOC=N  the Nth allocation fails
+ *   FAULT_DISK=N    the disk is full from the Nth file operation on
+ *   FAULT_KILL=N    SIGKILL comes in the middle of the Nth file operation
+ *   FAULT_CENSUS=F  nothing fails; the file F gets the line "write N" for each file operation, and "malloc N"
+ *                   for each allocation that perfdb's own code reaches by a new call stack
+ */
+#define _GNU_SOURCE
+
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *old, size_t size);
+__attribute__((weak)) void *__interceptor_malloc(size_t size);
+__attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
+__attribute__((weak)) void *__interceptor_realloc(void *old, size_t size);
+extern const char __executable_start[], etext[];
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
+
+enum { MAX_FRAMES = 64, STACK_SLOTS = 1 << 18 };
+
+static long failing_allocation, full_from, killed_at;
+static int census = -1;
+static pid_t process;
+static atomic_long allocations, operations;
+static _Thread_local bool is_unwinding;
+
+static long setting(const char *name) {
+    const char *const text = getenv(name);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+__attribute__((constructor)) static void read_settings(void) {
+    const char *const path = getenv("FAULT_CENSUS");
+    void *frame = NULL;
+    backtrace(&frame, 1); /* its first call allocates */
+    census = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666) : -1;
+    failing_allocation = setting("FAULT_MALLOC");
+    full_from = setting("FAULT_DISK");
+    killed_at = setting("FAULT_KILL");
+    process = getpid();
+    atomic_store(&allocations, 0);
+}
+
+static void record(const char *what, long number) {
+    char line[64];
+    syscall(SYS_write, census, line, (size_t)snprintf(line, sizeof line, "%s %ld\n", what, number));
+}
+
+/* Frames in libraries do not count, but for the one that allocates. */
+static bool is_new_stack(const void *caller) {
+    static _Atomic(uintptr_t) seen[STACK_SLOTS];
+    void *frames[MAX_FRAMES];
+    is_unwinding = true;
+    const int depth = backtrace(frames, MAX_FRAMES);
+    is_unwinding = false;
+    uintptr_t hash = (uintptr_t)caller;
+    for (int i = 0; i < depth; i++)
+        if ((uintptr_t)frames[i] >= (uintptr_t)__executable_start && (uintptr_t)frames[i] < (uintptr_t)etext)
+            hash = (hash ^ hash >> 29 ^ (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15U;
+    size_t slot = (hash >> 32) % STACK_SLOTS;
+    while (seen[slot] && seen[slot] != hash)
+        slot = (slot + 1) % STACK_SLOTS;
+    return atomic_exchange(&seen[slot], hash) != hash;
+}
+
+static bool allocation_fails(const void *caller) {
+    if (!process || is_unwinding)
+        return false;
+    const long number = atomic_fetch_add(&allocations, 1) + 1;
+    if (census >= 0 && is_new_stack(caller) && getpid() == process)
+        record("malloc", number);
+    if (number != failing_allocation || getpid() != process)
+        return false;
+    raise(SIGURG); /* ignored, unless a debugger is told to stop at it */
+    errno = ENOMEM;
+    return true;
+}
+
+void *malloc(size_t size) {
+    if (allocation_fails(__builtin_return_address(0)))
+        return NULL;
+    return __interceptor_malloc ? __interceptor_malloc(size) : __libc_malloc(size);
+}
+
+void *calloc(size_t count, size_t size) {
+    if (allocation_fails(__builtin_return_address(0)))
+        return NULL;
+    return __interceptor_calloc ? __interceptor_calloc(count, size) : __libc_calloc(count, size);
+}
+
+void *realloc(void *old, size_t size) {
+    if (allocation_fails(__builtin_return_address(0)))
+        return NULL;
+    return __interceptor_realloc ? __interceptor_realloc(old, size) : __libc_realloc(old, size);
+}
+
+typedef enum { FATE_DONE, FATE_FULL, FATE_KILLED } Fate;
+
+static Fate next_fate(void) {
+    const long number = atomic_fetch_add(&operations, 1) + 1;
+    if (census >= 0)
+        record("write", number);
+    return number == killed_at ? FATE_KILLED : full_from && number >= full_from ? FATE_FULL : FATE_DONE;
+}
+
+/* False, with errno set, unless the operation may go ahead. */
+static bool meet(Fate fate) {
+    if (fate == FATE_KILLED)
+        raise(SIGKILL);
+    if (fate == FATE_FULL)
+        errno = ENOSPC;
+    return fate == FATE_DONE;
+}
+
+/* A write that fails leaves its first half in the file. */
+static ssize_t write_by(long call, int descriptor, const void *bytes, size_t size, off64_t offset) {
+    struct stat file;
+    const bool is_file = descriptor > STDERR_FILENO && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode);
+    const Fate fate = is_file ? next_fate() : FATE_DONE;
+    const ssize_t written = syscall(call, descriptor, bytes, fate == FATE_DONE ? size : size / 2, offset);
+    return meet(fate) ? written : -1;
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    return write_by(SYS_write, descriptor, bytes, size, 0);
+}
+
+ssize_t pwrite64(int descriptor, const void *bytes, size_t size, off64_t offset) {
+    return write_by(SYS_pwrite64, descriptor, bytes, size, offset);
+}
+
+int fsync(int descriptor) {
+    return meet(next_fate()) ? (int)syscall(SYS_fsync, descriptor) : -1;
+}
+
+int rename(const char *from, const char *to) {
+    return meet(next_fate()) ? renameat(AT_FDCWD, from, AT_FDCWD, to) : -1;
+}
