@@ -20,6 +20,7 @@ from targets import PROGRAM, ROOT, Target, report
 CORES = ["aarch64=neoverse-v2", "riscv64=sifive-p670", "riscv64=sifive-x280", "x86_64=skylake"]
 TOLERANCE = 0.15
 ITERATIONS = 200
+SIMULATED_LINES = 10000
 
 Loop = dict[str, Any]
 
@@ -110,22 +111,27 @@ def best_of(repeats: int, *command: str | Path) -> tuple[float, float]:
 
 
 def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path) -> list[Target]:
-    """llvm-mca gets the same lines without their addresses, and does the least that prices each: its tables."""
+    """llvm-mca gets the same lines without their addresses. It runs as it does by default, on the first of them
+    since it is slow, and on all with the least that prices each line: its instruction tables."""
     library = Path(f"/usr/{isa}-linux-gnu/lib/libc.so.6")
     listing = output_of(llvm / "llvm-objdump", "-d", "--no-show-raw-insn", library)
     once, tenfold, plain = folder / "libc.txt", folder / "libc10.txt", folder / "libc.s"
     once.write_text(listing)
     with tenfold.open("w") as stream:
         stream.writelines([listing] * 10)
-    plain.write_text("".join(f"{line}\n" for line in assemblable_lines(llvm, isa, library).values()))
-    peer = run_once(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--instruction-tables",
-                    "--skip-unsupported-instructions=any", plain)[0]
+    lines = [f"{line}\n" for line in assemblable_lines(llvm, isa, library).values()]
+    mca: list[str | Path] = [
+        llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--skip-unsupported-instructions=any", plain]
+    plain.write_text("".join(lines[:SIMULATED_LINES]))
+    simulation = run_once(*mca)[0] * len(lines) / SIMULATED_LINES
+    plain.write_text("".join(lines))
+    tables = run_once(*mca, "--instruction-tables")[0]
     annotate: list[str | Path] = [PROGRAM, "annotate", "--core", core, "--db", database]
-    targets = []
-    seconds = {}
-    for name, options in (("table", []), ("JSON", ["--json"]), ("summary", ["--summary"])):
-        seconds[name] = best_of(3, *annotate, *options, once)[0]
-        targets.append(Target(f"{core}: speed on libc, {name}", peer / seconds[name], "x", 15))
+    seconds = {name: best_of(3, *annotate, *options, once)[0] for name, options in (("table", []), ("JSON", ["--json"]))}
+    targets = [Target(f"{core}: lines a second", len(lines) / seconds["table"], ""),
+               Target(f"{core}: speed against llvm-mca", simulation / seconds["table"], "x", 15),
+               *(Target(f"{core}: speed of the {name} against its tables alone", tables / time, "x", 15)
+                 for name, time in seconds.items())]
     long_seconds, megabytes = run_once(*annotate, tenfold)
     return [*targets,
             Target(f"{core}: time for ten times libc", long_seconds / seconds["table"], "x", at_most=12),

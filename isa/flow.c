@@ -29,6 +29,8 @@ static Flow aarch64_flow(Span name) {
 static Flow riscv_flow(Span name, Span operands) {
     static const char *const comparisons[] = {"beq", "bne", "blt", "bge", "bgt", "ble"};
     Register first;
+    if (!strchr("bcjmrst", to_lower(name.data[0])) || (name.size < 3 && to_lower(name.data[0]) != 'j'))
+        return FLOW_NEXT;
     if (starts(name, "c."))
         scan_advance(&name, 2);
     if (scan_find(span_before(name, 3), comparisons, COUNT_OF(comparisons)) >= 0)

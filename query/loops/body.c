@@ -16,7 +16,7 @@ static const PreservedRegisters PRESERVED[ISA_COUNT] = {
 };
 
 static bool add_use(LoopBody *body, size_t carrier, size_t end, Access access, Span name) {
-    return access == ACCESS_NONE || ARRAY_PUSH(&body->uses, (Use){carrier, end, access, name});
+    return access == ACCESS_NONE || ARRAY_PUSH(&body->uses, (Use){carrier, end, access, .name = name});
 }
 
 /* A write with no path to it ends whatever chain the register carried. */

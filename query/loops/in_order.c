@@ -1,6 +1,6 @@
 #include "query/loops/in_order.h"
 
-enum { WARM_UP = 4, TIMED = 12 };
+enum { WARM_UP = 2, TIMED = 6 };
 
 typedef struct {
     double ready[CARRIER_COUNT];
@@ -35,21 +35,34 @@ static double lead_of(const LoopBody *body, const BodyLine *line, const Use *inp
  return fmax(0, cost->latency - cost->bypass_latency);
 }
 
+static void time_uses(LoopBody *body) {
+    ARRAY_EACH (const BodyLine, line, &body->lines) {
+        for (size_t i = line->first_use; line->cost && i < line->first_use + line->use_count; i++) {
+            Use *const use = &body->uses.items[i];
+            use->read_after = use->access & ACCESS_READ ? lead_of(body, line, use) : 0;
+            use->written_after = use->access & ACCESS_WRITE && line->canonical ? longest_path(body, line, use) : 0;
+        }
+    }
+}
+
+static double later(double left, double right) {
+    return right > left ? right : left;
+}
+
 static double inputs_ready(const Pipeline *pipeline, const LoopBody *body, const BodyLine *line) {
     double ready = 0;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++) {
         const Use *const use = &body->uses.items[i];
-        if ((use->access & ACCESS_READ) && pipeline->ready[use->carrier] > pipeline->now)
-            ready = fmax(ready, pipeline->ready[use->carrier] - lead_of(body, line, use));
+        if (use->access & ACCESS_READ)
+            ready = later(ready, pipeline->ready[use->carrier] - use->read_after);
     }
     return ready;
 }
 
 static size_t first_free_port(const Pipeline *pipeline, PortSet ports) {
     size_t first = (size_t)__builtin_ctzll(ports);
-    for (size_t port = first; port < MAX_PORTS; port++)
-        if ((ports >> port & 1) && pipeline->port_free[port] < pipeline->port_free[first])
-            first = port;
+    for (PortSet rest = ports; rest; rest &= rest - 1)
+ if (pipeline->port_free[__builtin_ctzll(rest)] < pipeline->port_free[first]) first = (size_t)__builtin_ctzll(rest);
     return first;
 }
 
@@ -59,26 +72,27 @@ static double issue(Pipeline *pipeline, const LoopBody *body, const BodyLine *li
     const double latency = cost->row->cost.latency;
  const double width = cost->row->dispatch_width;
     const bool fits = pipeline->slots_taken == 0 || pipeline->slots_taken + uops <= width;
-    double unhindered = fits ? pipeline->now : pipeline->now + fmax(1, floor(pipeline->slots_taken / width));
+    double unhindered = fits ? pipeline->now : pipeline->now + later(1, floor(pipeline->slots_taken / width));
     for (size_t i = 0; i < cost->ports.count; i++)
-        unhindered = fmax(unhindered, pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)]);
-    unhindered = fmax(unhindered, pipeline->last_result - latency);
- const double start = fmax(unhindered, inputs_ready(pipeline, body, line));
-    pipeline->last_result = fmax(pipeline->last_result, start + latency);
+        unhindered = later(unhindered, pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)]);
+    unhindered = later(unhindered, pipeline->last_result - latency);
+ const double start = later(unhindered, inputs_ready(pipeline, body, line));
+    pipeline->last_result = later(pipeline->last_result, start + latency);
     pipeline->slots_taken = uops + (start == pipeline->now ? pipeline->slots_taken : 0);
     pipeline->now = start;
     for (size_t i = 0; i < cost->ports.count; i++)
         pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)] = start + cost->ports.items[i].cycles;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++)
         if (body->uses.items[i].access & ACCESS_WRITE)
-            pipeline->ready[body->uses.items[i].carrier] = start + longest_path(body, line, &body->uses.items[i]);
+            pipeline->ready[body->uses.items[i].carrier] = start + body->uses.items[i].written_after;
     return start - unhindered;
 }
 
-InOrderPace in_order_pace(const LoopBody *body, const Source *model) {
+InOrderPace in_order_pace(LoopBody *body, const Source *model) {
     Pipeline pipeline = {0};
     InOrderPace pace = {0};
     double start = 0;
+ time_uses(body);
     for (size_t iteration = 0; iteration < WARM_UP + TIMED; iteration++) {
         start = iteration == WARM_UP ? pipeline.now : start;
         ARRAY_EACH (const BodyLine, line, &body->lines) {

@@ -12,6 +12,6 @@ typedef struct {
 } InOrderPace;
 
 /* Plays some iterations with the ports and uops of `model`, the source that gives the dispatch width. */
-InOrderPace in_order_pace(const LoopBody *body, const Source *model);
+InOrderPace in_order_pace(LoopBody *body, const Source *model);
 
 #endif
