@@ -2,7 +2,7 @@
 """annotate against llvm-mca: its loop bounds against the simulation, and its speed and memory on libc.
 
 Each kernel of loop_kernels.c is compiled by Clang for each core, and its longest innermost loop is taken.
-llvm-mca's cycles per iteration are the difference between two runs, so that filling the pipeline does not count.
+llvm-mca's cycles per iteration are the difference between two runs, so that its start does not count.
 """
 
 import argparse
@@ -27,33 +27,75 @@ Loop = dict[str, Any]
 
 def compile_kernels(llvm: Path, isa: str, core: str) -> str:
     cpu = f"-march={core}" if isa == "x86_64" else f"-mcpu={core}"
-    return output_of(llvm / "clang", f"--target={isa}-linux-gnu", cpu, "-O2", "-fno-math-errno", "-ffreestanding",
-                     "-S", "-o", "-", ROOT / "bench" / "loop_kernels.c")
+    return output_of(
+        llvm / "clang",
+        f"--target={isa}-linux-gnu",
+        cpu,
+        "-O2",
+        "-fno-math-errno",
+        "-ffreestanding",
+        "-S",
+        "-o",
+        "-",
+        ROOT / "bench" / "loop_kernels.c",
+    )
 
 
 def main_loops(assembly: str, core: str, database: Path) -> list[Loop]:
-    loops = json.loads(output_of(PROGRAM, "annotate", "-", "--core", core, "--db", database, "--source", "modeled",
-                                 "--summary", "--json", stdin=assembly))
-    return list({loop["function"]: loop for loop in sorted(loops, key=lambda loop: loop["instructions"])}.values())
+    loops = json.loads(
+        output_of(
+            PROGRAM,
+            "annotate",
+            "-",
+            "--core",
+            core,
+            "--db",
+            database,
+            "--source",
+            "modeled",
+            "--summary",
+            "--json",
+            stdin=assembly,
+        )
+    )
+    return list(
+        {loop["function"]: loop for loop in sorted(loops, key=lambda loop: loop["instructions"])}.values()
+    )
 
 
 def regions_of(assembly: str, loops: list[Loop], isa: str) -> str:
-    """Each loop as a region. The vsetvli before one stays outside, where it still sets the vector type."""
+    """Each loop as a region. The vsetvli before one stays outside, and still sets the vector type."""
     lines = assembly.split("\n")
     mark = "//" if isa == "aarch64" else "#"
     text = []
     for loop in loops:
-        text += [line for line in lines[:loop["first_line"] - 1] if line.startswith("\tvset")][-1:]
-        text += [f"{mark} LLVM-MCA-BEGIN", *lines[loop["first_line"] - 1:loop["last_line"]], f"{mark} LLVM-MCA-END"]
+        text += [line for line in lines[: loop["first_line"] - 1] if line.startswith("\tvset")][-1:]
+        text += [
+            f"{mark} LLVM-MCA-BEGIN",
+            *lines[loop["first_line"] - 1 : loop["last_line"]],
+            f"{mark} LLVM-MCA-END",
+        ]
     return "\n".join(text) + "\n"
 
 
 def simulate(llvm: Path, isa: str, core: str, regions: str, *options: str) -> list[float]:
     def cycles(iterations: int) -> list[int]:
-        text = output_of(llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", f"--iterations={iterations}",
-                         "--all-views=false", "--summary-view", *options, stdin=regions)
+        text = output_of(
+            llvm / "llvm-mca",
+            f"--mtriple={isa}",
+            f"--mcpu={core}",
+            f"--iterations={iterations}",
+            "--all-views=false",
+            "--summary-view",
+            *options,
+            stdin=regions,
+        )
         return [int(count) for count in re.findall(r"^Total Cycles: +(\d+)", text, re.MULTILINE)]
-    return [(long - short) / ITERATIONS for short, long in zip(cycles(ITERATIONS), cycles(2 * ITERATIONS), strict=True)]
+
+    return [
+        (long - short) / ITERATIONS
+        for short, long in zip(cycles(ITERATIONS), cycles(2 * ITERATIONS), strict=True)
+    ]
 
 
 def is_close(bound: float, simulated: float) -> bool:
@@ -66,13 +108,17 @@ def explain(llvm: Path, isa: str, core: str, region: str, loop: Loop, simulated:
         return "NOT EXPLAINED: the bound is above the simulation"
     if loop["in_order_cycles"]:
         return f"the core issues in order, for which annotate gives {loop['in_order_cycles']:.2f}"
-    plain_stores = re.sub(r"^(\tst\w+\t.*\[(x\d+)\]), #(\d+)$", r"\1\n\tadd \2, \2, #\3", region, flags=re.MULTILINE)
+    plain_stores = re.sub(
+        r"^(\tst\w+\t.*\[(x\d+)\]), #(\d+)$", r"\1\n\tadd \2, \2, #\3", region, flags=re.MULTILINE
+    )
     if plain_stores != region and simulate(llvm, isa, core, plain_stores)[0] < (1 - TOLERANCE) * simulated:
         return "llvm-mca makes a post-indexed store's base wait for the stored data"
     if simulate(llvm, isa, core, region, "--dispatch=64")[0] <= (1 + TOLERANCE) * loop["cycles"]:
         return "llvm-mca leaves a dispatch slot empty where the next instruction's uops do not all fit"
     if loop["port_pressure"] > loop["port_bound"]:
-        return f"llvm-mca picks ports less well than it could; spread evenly they give {loop['port_pressure']:.2f}"
+        return (
+            f"llvm-mca picks ports less well than it could; an even spread gives {loop['port_pressure']:.2f}"
+        )
     return "NOT EXPLAINED"
 
 
@@ -85,23 +131,38 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
         if is_close(loop["cycles"], cycles):
             close += 1
             continue
-        print(f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
-              f"{explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}")
+        print(
+            f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
+            f"{explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}"
+        )
     pairs = list(zip(loops, simulated))
-    in_order = [is_close(loop["in_order_cycles"], cycles) for loop, cycles in pairs if loop["in_order_cycles"]]
+    in_order = [
+        is_close(loop["in_order_cycles"], cycles) for loop, cycles in pairs if loop["in_order_cycles"]
+    ]
     targets = [
         Target(f"{core}: loops", len(loops), "", 30),
-        Target(f"{core}: bounds above the simulation", sum(loop["cycles"] > 1.02 * cycles for loop, cycles in pairs), ""),
-        Target(f"{core}: bounds within 15% of it", 100 * close / len(loops), "%", None if in_order else 80)]
+        Target(
+            f"{core}: bounds above the simulation",
+            sum(loop["cycles"] > 1.02 * cycles for loop, cycles in pairs),
+            "",
+        ),
+        Target(f"{core}: bounds within 15% of it", 100 * close / len(loops), "%", None if in_order else 80),
+    ]
     if in_order:
-        targets.append(Target(f"{core}: in-order figures within 15%", 100 * sum(in_order) / len(in_order), "%", 80))
+        targets.append(
+            Target(f"{core}: in-order figures within 15%", 100 * sum(in_order) / len(in_order), "%", 80)
+        )
     return targets
 
 
 def run_once(*command: str | Path) -> tuple[float, float]:
     """Seconds of processor time, which a loaded machine disturbs least, and megabytes at the peak."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE, check=True)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%U %S %M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
+    )
     user, system, kilobytes = map(float, done.stderr.split()[-3:])
     return user + system, kilobytes / 1024
 
@@ -111,8 +172,8 @@ def best_of(repeats: int, *command: str | Path) -> tuple[float, float]:
 
 
 def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path) -> list[Target]:
-    """llvm-mca gets the same lines without their addresses. It runs as it does by default, on the first of them
-    since it is slow, and on all with the least that prices each line: its instruction tables."""
+    """llvm-mca gets the same lines without their addresses. It runs as it does by default, on the first
+    of them since it is slow, and on all with the least that prices each line: its instruction tables."""
     library = Path(f"/usr/{isa}-linux-gnu/lib/libc.so.6")
     listing = output_of(llvm / "llvm-objdump", "-d", "--no-show-raw-insn", library)
     once, tenfold, plain = folder / "libc.txt", folder / "libc10.txt", folder / "libc.s"
@@ -121,21 +182,35 @@ def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path)
         stream.writelines([listing] * 10)
     lines = [f"{line}\n" for line in assemblable_lines(llvm, isa, library).values()]
     mca: list[str | Path] = [
-        llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--skip-unsupported-instructions=any", plain]
+        llvm / "llvm-mca",
+        f"--mtriple={isa}",
+        f"--mcpu={core}",
+        "--skip-unsupported-instructions=any",
+        plain,
+    ]
     plain.write_text("".join(lines[:SIMULATED_LINES]))
     simulation = run_once(*mca)[0] * len(lines) / SIMULATED_LINES
     plain.write_text("".join(lines))
     tables = run_once(*mca, "--instruction-tables")[0]
     annotate: list[str | Path] = [PROGRAM, "annotate", "--core", core, "--db", database]
-    seconds = {name: best_of(3, *annotate, *options, once)[0] for name, options in (("table", []), ("JSON", ["--json"]))}
-    targets = [Target(f"{core}: lines a second", len(lines) / seconds["table"], ""),
-               Target(f"{core}: speed against llvm-mca", simulation / seconds["table"], "x", 15),
-               *(Target(f"{core}: speed of the {name} against its tables alone", tables / time, "x", 15)
-                 for name, time in seconds.items())]
+    seconds = {
+        name: best_of(3, *annotate, *options, once)[0]
+        for name, options in (("table", []), ("JSON", ["--json"]))
+    }
+    targets = [
+        Target(f"{core}: lines a second", len(lines) / seconds["table"], ""),
+        Target(f"{core}: speed against llvm-mca", simulation / seconds["table"], "x", 15),
+        *(
+            Target(f"{core}: speed of the {name} against its tables alone", tables / time, "x", 15)
+            for name, time in seconds.items()
+        ),
+    ]
     long_seconds, megabytes = run_once(*annotate, tenfold)
-    return [*targets,
-            Target(f"{core}: time for ten times libc", long_seconds / seconds["table"], "x", at_most=12),
-            Target(f"{core}: memory for ten times libc", megabytes, "MB", at_most=200)]
+    return [
+        *targets,
+        Target(f"{core}: time for ten times libc", long_seconds / seconds["table"], "x", at_most=12),
+        Target(f"{core}: memory for ten times libc", megabytes, "MB", at_most=200),
+    ]
 
 
 def main() -> int:
@@ -150,8 +225,15 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         database = options.db or Path(folder, "bench.db")
         if not options.db:
-            output_of(PROGRAM, "build", "--llvm", options.llvm, "--db", database,
-                      *(f"--core={core}" for _, core in cores))
+            output_of(
+                PROGRAM,
+                "build",
+                "--llvm",
+                options.llvm,
+                "--db",
+                database,
+                *(f"--core={core}" for _, core in cores),
+            )
         for isa, core in cores:
             if options.only != "speed":
                 targets += compare_bounds(options.llvm, isa, core, database)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """The stored latency paths of modeled rows against direct probes, on a random sample.
 
-A build probes one form of each class, between helper instructions. Here each sampled form is asked itself, and
-in another way: its line runs twice, with two registers swapped so that the result feeds the chosen input.
+A build probes one form of each class, between helper instructions. Here each sampled form is asked itself,
+and in another way: its line runs twice, with two registers swapped so that the result feeds the input.
 """
 
 import argparse
@@ -20,12 +20,16 @@ from typing import Any
 from resolve import output_of
 from targets import Target, report
 
-X86_NAMES = {name: (f"r{name}", f"e{name}", name, name[0] + "l" if name[1] == "x" else name + "l")
-             for name in ("ax", "bx", "cx", "dx", "si", "di")}
+X86_NAMES = {
+    name: (f"r{name}", f"e{name}", name, name[0] + "l" if name[1] == "x" else name + "l")
+    for name in ("ax", "bx", "cx", "dx", "si", "di")
+}
 REGISTER = {
     "aarch64": re.compile(r"\b(?P<kind>[bhsdqvzwxp])(?P<number>\d+)\b"),
     "riscv64": re.compile(r"\b(?P<kind>fa|a|v)(?P<number>\d+)\b"),
-    "x86_64": re.compile(r"(?<=%)(?:(?P<kind>[xyz]?mm|k)(?P<number>\d+)|(?P<general>[re]?[a-d]x|[a-d]l|[re]?[sd]il?))\b"),
+    "x86_64": re.compile(
+        r"(?<=%)(?:(?P<kind>[xyz]?mm|k)(?P<number>\d+)|(?P<general>[re]?[a-d]x|[a-d]l|[re]?[sd]il?))\b"
+    ),
 }
 
 
@@ -53,6 +57,7 @@ def swapped(isa: str, line: str, left: tuple[str, str], right: tuple[str, str]) 
         if own[0] == "general":
             return X86_NAMES[number][X86_NAMES[own[1]].index(match[0])]
         return match["kind"] + number
+
     return REGISTER[isa].sub(replace, line)
 
 
@@ -69,15 +74,23 @@ def register_at(isa: str, line: str, end: int | str) -> tuple[str, str] | None:
 def probe_of(row: sqlite3.Row, chooser: random.Random) -> Probe | None:
     """None for a form with no exact path between two registers of one file."""
     isa, line, paths = row["isa"], row["asm"], json.loads(row["latency_paths"])
-    pairs = [(path, register_at(isa, line, path["from"]), register_at(isa, line, path["to"])) for path in paths]
-    usable = [(path, source, result) for path, source, result in pairs
-              if source and result and source[0] == result[0] and path["min"] is not None and "v0.t" not in line]
+    pairs = [
+        (path, register_at(isa, line, path["from"]), register_at(isa, line, path["to"])) for path in paths
+    ]
+    usable = [
+        (path, source, result)
+        for path, source, result in pairs
+        if source and result and source[0] == result[0] and path["min"] is not None and "v0.t" not in line
+    ]
     if not usable or "movprfx" in line:
         return None
     path, source, result = chooser.choice(usable)
     after = {source: result, result: source}
-    carried = [other["max"] for other, start, end in pairs
-               if (after.get(start, start) == end if start and end else other["from"] == other["to"])]
+    carried = [
+        other["max"]
+        for other, start, end in pairs
+        if (after.get(start, start) == end if start and end else other["from"] == other["to"])
+    ]
     vector_type = re.match(r"e\d+,mf?\d", row["variant"])
     setup = f"vsetvli zero, zero, {vector_type[0]}, ta, ma\n" if vector_type else ""
     mark = "//" if isa == "aarch64" else "#"
@@ -96,10 +109,21 @@ def agrees(probe: Probe, first: dict[str, int], second: dict[str, int]) -> tuple
 
 
 def run_probes(llvm: Path, isa: str, core: str, probes: dict[str, Probe]) -> list[bool]:
-    answer: dict[str, Any] = json.loads(output_of(
-        llvm / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--iterations=1", "--all-views=false", "--json",
-        "--timeline", "--timeline-max-cycles=0", "--dispatch=200", "--skip-unsupported-instructions=any",
-        stdin="".join(probe.text for probe in probes.values())))
+    answer: dict[str, Any] = json.loads(
+        output_of(
+            llvm / "llvm-mca",
+            f"--mtriple={isa}",
+            f"--mcpu={core}",
+            "--iterations=1",
+            "--all-views=false",
+            "--json",
+            "--timeline",
+            "--timeline-max-cycles=0",
+            "--dispatch=200",
+            "--skip-unsupported-instructions=any",
+            stdin="".join(probe.text for probe in probes.values()),
+        )
+    )
     verdicts = []
     for region in answer["CodeRegions"]:
         if len(rows := region["TimelineView"]["TimelineInfo"]) == 2:
@@ -122,11 +146,14 @@ def main() -> int:
     chooser = random.Random(1)
     verdicts = defaultdict(list)
     rows_with_paths = defaultdict(list)
-    for core, isa in database.execute("SELECT min(c.name), c.isa FROM core_models m JOIN cores c ON c.id = m.core"
-                                      " GROUP BY m.model").fetchall():
+    for core, isa in database.execute(
+        "SELECT min(c.name), c.isa FROM core_models m JOIN cores c ON c.id = m.core" " GROUP BY m.model"
+    ).fetchall():
         rows = database.execute(
             "SELECT isa, opcode, variant, asm, rthroughput, latency_paths FROM timings"
-            " WHERE core = ? AND isa = ? AND source = 'llvm-mca' AND status = 'ok'", (core, isa)).fetchall()
+            " WHERE core = ? AND isa = ? AND source = 'llvm-mca' AND status = 'ok'",
+            (core, isa),
+        ).fetchall()
         rows_with_paths[isa] += [row["latency_paths"] is not None for row in rows]
         chooser.shuffle(rows)
         probes: dict[str, Probe] = {}
@@ -134,10 +161,21 @@ def main() -> int:
             if len(probes) < options.rows and row["latency_paths"] and (probe := probe_of(row, chooser)):
                 probes[probe.name] = probe
         verdicts[isa] += run_probes(options.llvm, isa, core, probes)
-    return report([target for isa, found in verdicts.items() for target in (
-        Target(f"{isa}: priced rows with paths", 100 * sum(rows_with_paths[isa]) / len(rows_with_paths[isa]), "%"),
-        Target(f"{isa}: paths probed", len(found), ""),
-        Target(f"{isa}: the same as stored", 100 * sum(found) / len(found), "%", 98))])
+    return report(
+        [
+            target
+            for isa, found in verdicts.items()
+            for target in (
+                Target(
+                    f"{isa}: priced rows with paths",
+                    100 * sum(rows_with_paths[isa]) / len(rows_with_paths[isa]),
+                    "%",
+                ),
+                Target(f"{isa}: paths probed", len(found), ""),
+                Target(f"{isa}: the same as stored", 100 * sum(found) / len(found), "%", 98),
+            )
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ typedef struct {
     AssemblyInput input;
     Selection selection;
     Resolver *resolver;
- Recall recall;
- CoreLines *cores;
+    Recall recall;
+    CoreLines *cores;
     Report *report;
 
     bool seeks_loops; /* JSON and CSV of the lines have no place for them */
@@ -74,8 +74,9 @@ static void part_from_verdict(Annotation *run) {
 
 static bool take_instruction(Annotation *run, const ListingItem *item, Error *error) {
     Resolution resolution;
-    if (!recall_resolve(&run->recall, item, &resolution, error)) return false;
- part_from_verdict(run);
+    if (!recall_resolve(&run->recall, item, &resolution, error))
+        return false;
+    part_from_verdict(run);
     for (size_t i = 0; i < run->request->cores.count; i++)
         if (!core_lines_add(&run->cores[i], run->request->is_summary ? NULL : run->report, item, &resolution,
                             error))
@@ -184,8 +185,9 @@ static bool prepare(Annotation *run, const Reader *reader, Error *error) {
         const StoredCore *const core = request->cores.items[i];
         run->cores[i] =
             (CoreLines){.costs = {.reader = reader, .core = core}, .names_core = request->cores.count > 1};
-        if (!store_is_in_order(reader->store, core->id, &run->cores[i].costs.is_in_order, error)) return false;
- if (core->isa != run->isa)
+        if (!store_is_in_order(reader->store, core->id, &run->cores[i].costs.is_in_order, error))
+            return false;
+        if (core->isa != run->isa)
             return FAIL(error, ERROR_INPUT, "%s is an %s core and %s is %s; one file can be for only one ISA",
                         request->cores.items[0]->name, isa_name(run->isa), core->name, isa_name(core->isa));
     }
@@ -205,7 +207,7 @@ static void release(Annotation *run) {
     loop_body_release(&run->body);
     loop_finder_release(&run->finder);
     recall_release(&run->recall);
- resolver_close(run->resolver);
+    resolver_close(run->resolver);
     assembly_input_close(&run->input);
 }
 

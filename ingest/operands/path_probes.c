@@ -125,8 +125,9 @@ static bool is_single(const Register *reg) {
 /* Forwarding may hold only between instructions of a kind, so the line is also fed its own result. No x86
  * model has that, but on an in-order one the producer may keep the line's unit busy. */
 static bool may_forward_to_itself(const PathQuestion *question, const End *from, const End *to) {
-    if (question->line->isa == ISA_X86_64) return question->is_in_order && from == to && from->reg;
- if (!from->reg || !to->reg || from->reg->file != to->reg->file)
+    if (question->line->isa == ISA_X86_64)
+        return question->is_in_order && from == to && from->reg;
+    if (!from->reg || !to->reg || from->reg->file != to->reg->file)
         return false;
     return from == to || (is_single(from->reg) && is_single(to->reg));
 }

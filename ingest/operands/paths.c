@@ -159,8 +159,8 @@ static bool probe(void *context, Error *error) {
 
 static void transfer(void *context, Archive *archive) {
     Prober *const prober = context;
- ARCHIVE_VALUE(archive, &prober->list->is_in_order);
- ARRAY_EACH (PathClass, class, &prober->classes)
+    ARCHIVE_VALUE(archive, &prober->list->is_in_order);
+    ARRAY_EACH (PathClass, class, &prober->classes)
         archive_text(archive, &class->paths);
 }
 

@@ -159,9 +159,11 @@ static bool count_accumulators(LoopBody *body, LoopBounds *bounds) {
     double measured = 0;
     bounds->load.count = 0;
     ARRAY_EACH (const BodyLine, line, &body->lines) {
-        const SourceCost *const ports = line->handles_data ? form_cost_from(line->cost, bounds->port_source) : NULL;
-        const SourceCost *const width =
-            line->handles_data && bounds->width_row ? form_cost_from(line->cost, bounds->width_row->source) : NULL;
+        const SourceCost *const ports =
+            line->handles_data ? form_cost_from(line->cost, bounds->port_source) : NULL;
+        const SourceCost *const width = line->handles_data && bounds->width_row
+                                            ? form_cost_from(line->cost, bounds->width_row->source)
+                                            : NULL;
         const Timing *const throughput = line->handles_data ? measured_throughput(line) : NULL;
         uops += source_cost_has_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
         measured = throughput ? fmax(measured, throughput->cost.rthroughput) : measured;
@@ -206,8 +208,10 @@ bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds
         return false;
     find_bottleneck(bounds);
     prefer_spread_pressure(bounds);
- bounds->in_order = costs->is_in_order && bounds->width_row ? in_order_pace(body, bounds->width_row->source) : (InOrderPace){.cycles = NAN};
- if (!count_accumulators(body, bounds))
+    bounds->in_order = costs->is_in_order && bounds->width_row
+                           ? in_order_pace(body, bounds->width_row->source)
+                           : (InOrderPace){.cycles = NAN};
+    if (!count_accumulators(body, bounds))
         return FAIL_MEMORY(error);
     ARRAY_EACH (const BodyLine, line, &body->lines) {
         const Timing *const borrowed = find_borrowed(line, bounds);
@@ -218,7 +222,7 @@ bool loop_bounds_find(LoopBody *body, const CoreCosts *costs, LoopBounds *bounds
 }
 
 bool loop_bounds_miss_stalls(const LoopBounds *bounds) {
- return bounds->in_order.cycles > CLEARLY_SLOWER * bounds->cycles;
+    return bounds->in_order.cycles > CLEARLY_SLOWER * bounds->cycles;
 }
 
 void loop_bounds_release(LoopBounds *bounds) {

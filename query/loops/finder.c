@@ -108,7 +108,7 @@ static bool trace_paths(LoopFinder *finder, size_t head, size_t last) {
     KeptLine *const lines = finder->lines.items;
     size_t furthest = head;
     lines[head].came_from = head;
- lines[head].taken_branches = 0;
+    lines[head].taken_branches = 0;
     for (size_t i = head; i < last && i <= furthest; i++) {
         if (lines[i].came_from == NOWHERE)
             continue;

@@ -6,7 +6,8 @@ typedef struct {
     double ready[CARRIER_COUNT];
     double port_free[MAX_PORTS];
     double now; /* the cycle of the last issue */
-    double slots_taken; double last_result; /* results arrive in order too, so a short instruction waits behind a long one */
+    double slots_taken;
+    double last_result; /* results arrive in order too, so a short instruction waits behind a long one */
 } Pipeline;
 
 /* The cycles from a line's issue to one of its results. A line that forwards has paths shorter than that. */
@@ -18,7 +19,8 @@ static double longest_path(const LoopBody *body, const BodyLine *line, const Use
     const Timing *origin = NULL;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++)
         if (body->uses.items[i].access & ACCESS_READ)
-            longest = fmax(longest, form_cost_path(line->cost, body->uses.items[i].end, output->end, &origin));
+            longest =
+                fmax(longest, form_cost_path(line->cost, body->uses.items[i].end, output->end, &origin));
     return isnan(longest) ? fmin(cost->latency, 1) : longest;
 }
 
@@ -27,12 +29,14 @@ static double lead_of(const LoopBody *body, const BodyLine *line, const Use *inp
     const Timing *origin = NULL;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++) {
         const Use *const output = &body->uses.items[i];
-        const double path = output->access & ACCESS_WRITE ? form_cost_path(line->cost, input->end, output->end, &origin) : NAN;
+        const double path = output->access & ACCESS_WRITE
+                                ? form_cost_path(line->cost, input->end, output->end, &origin)
+                                : NAN;
         if (!isnan(path))
             return longest_path(body, line, output) - path;
- }
- const Cost *const cost = &line->cost->best.row.cost;
- return fmax(0, cost->latency - cost->bypass_latency);
+    }
+    const Cost *const cost = &line->cost->best.row.cost;
+    return fmax(0, cost->latency - cost->bypass_latency);
 }
 
 static void time_uses(LoopBody *body) {
@@ -40,7 +44,8 @@ static void time_uses(LoopBody *body) {
         for (size_t i = line->first_use; line->cost && i < line->first_use + line->use_count; i++) {
             Use *const use = &body->uses.items[i];
             use->read_after = use->access & ACCESS_READ ? lead_of(body, line, use) : 0;
-            use->written_after = use->access & ACCESS_WRITE && line->canonical ? longest_path(body, line, use) : 0;
+            use->written_after =
+                use->access & ACCESS_WRITE && line->canonical ? longest_path(body, line, use) : 0;
         }
     }
 }
@@ -62,7 +67,8 @@ static double inputs_ready(const Pipeline *pipeline, const LoopBody *body, const
 static size_t first_free_port(const Pipeline *pipeline, PortSet ports) {
     size_t first = (size_t)__builtin_ctzll(ports);
     for (PortSet rest = ports; rest; rest &= rest - 1)
- if (pipeline->port_free[__builtin_ctzll(rest)] < pipeline->port_free[first]) first = (size_t)__builtin_ctzll(rest);
+        if (pipeline->port_free[__builtin_ctzll(rest)] < pipeline->port_free[first])
+            first = (size_t)__builtin_ctzll(rest);
     return first;
 }
 
@@ -70,18 +76,20 @@ static size_t first_free_port(const Pipeline *pipeline, PortSet ports) {
 static double issue(Pipeline *pipeline, const LoopBody *body, const BodyLine *line, const SourceCost *cost) {
     const double uops = cost->row->cost.uops;
     const double latency = cost->row->cost.latency;
- const double width = cost->row->dispatch_width;
+    const double width = cost->row->dispatch_width;
     const bool fits = pipeline->slots_taken == 0 || pipeline->slots_taken + uops <= width;
     double unhindered = fits ? pipeline->now : pipeline->now + later(1, floor(pipeline->slots_taken / width));
     for (size_t i = 0; i < cost->ports.count; i++)
-        unhindered = later(unhindered, pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)]);
+        unhindered =
+            later(unhindered, pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)]);
     unhindered = later(unhindered, pipeline->last_result - latency);
- const double start = later(unhindered, inputs_ready(pipeline, body, line));
+    const double start = later(unhindered, inputs_ready(pipeline, body, line));
     pipeline->last_result = later(pipeline->last_result, start + latency);
     pipeline->slots_taken = uops + (start == pipeline->now ? pipeline->slots_taken : 0);
     pipeline->now = start;
     for (size_t i = 0; i < cost->ports.count; i++)
-        pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)] = start + cost->ports.items[i].cycles;
+        pipeline->port_free[first_free_port(pipeline, cost->ports.items[i].ports)] =
+            start + cost->ports.items[i].cycles;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++)
         if (body->uses.items[i].access & ACCESS_WRITE)
             pipeline->ready[body->uses.items[i].carrier] = start + body->uses.items[i].written_after;
@@ -92,7 +100,7 @@ InOrderPace in_order_pace(LoopBody *body, const Source *model) {
     Pipeline pipeline = {0};
     InOrderPace pace = {0};
     double start = 0;
- time_uses(body);
+    time_uses(body);
     for (size_t iteration = 0; iteration < WARM_UP + TIMED; iteration++) {
         start = iteration == WARM_UP ? pipeline.now : start;
         ARRAY_EACH (const BodyLine, line, &body->lines) {
@@ -102,6 +110,6 @@ InOrderPace in_order_pace(LoopBody *body, const Source *model) {
                 pace = (InOrderPace){.stalled = line, .stall = stall};
         }
     }
-    pace.cycles = (pipeline.now - start) / TIMED;
+    pace.cycles = (pipeline.now - start) / (double)TIMED;
     return pace;
 }

@@ -6,8 +6,8 @@
 #include "query/loops/body.h"
 
 typedef struct {
-    double cycles;            /* per iteration */
-    const BodyLine *stalled;  /* the line that waits longest for an input, or NULL */
+    double cycles;           /* per iteration */
+    const BodyLine *stalled; /* the line that waits longest for an input, or NULL */
     double stall;
 } InOrderPace;
 

@@ -28,9 +28,11 @@ bool recall_resolve(Recall *recall, const ListingItem *item, Resolution *resolut
     if (!recall->lines)
         return FAIL_MEMORY(error);
     const Span text = item->text;
-    const bool may_recur = !recall->follows_prefix && item->flow == FLOW_NEXT && text.size <= LONGEST_RECALLED;
+    const bool may_recur =
+        !recall->follows_prefix && item->flow == FLOW_NEXT && text.size <= LONGEST_RECALLED;
     RecalledLine *const line = may_recur ? &recall->lines[hash_span(text) % PLACES] : NULL;
-    if (line && line->form && line->syntax == item->syntax && span_equal((Span){line->text, line->size}, text)) {
+    if (line && line->form && line->syntax == item->syntax &&
+        span_equal((Span){line->text, line->size}, text)) {
         resolution->status = RESOLVED;
         resolution->reason = NULL;
         resolution->form = line->form;
@@ -43,7 +45,8 @@ bool recall_resolve(Recall *recall, const ListingItem *item, Resolution *resolut
         return false;
     recall->follows_prefix = resolution->is_parsed && resolution->instruction.prefixes != 0;
     if (line && stands_alone(resolution)) {
-        *line = (RecalledLine){resolution->form, resolution->uncompressed, (uint8_t)item->syntax, (uint8_t)text.size, {0}};
+        *line = (RecalledLine){
+            resolution->form, resolution->uncompressed, (uint8_t)item->syntax, (uint8_t)text.size, {0}};
         memcpy(line->text, text.data, text.size);
     }
     return true;

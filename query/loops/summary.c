@@ -6,13 +6,27 @@
 
 Report *summary_report_begin(FILE *stream, ReportFormat format, Error *error) {
     static const ReportColumn columns[] = {
-        DATA_COLUMN("core"),          DATA_COLUMN("first_line"),   DATA_COLUMN("last_line"),
-        DATA_COLUMN("port_bound"),    DATA_COLUMN("width_bound"),  DATA_COLUMN("chain_bound"),
-        DATA_COLUMN("cycles"),        DATA_COLUMN("bottleneck"),   DATA_COLUMN("in_order_cycles"), DATA_COLUMN("per"),
-        DATA_COLUMN("function"),      DATA_COLUMN("label"),        DATA_COLUMN("instructions"),
-        DATA_COLUMN("busiest_ports"), DATA_COLUMN("port_source"),  DATA_COLUMN("port_pressure"),
-        DATA_COLUMN("chain"),         DATA_COLUMN("accumulators"), DATA_COLUMN("borrowed_share"),
-        DATA_COLUMN("missing_lines"), DATA_COLUMN("verdict"),
+        DATA_COLUMN("core"),
+        DATA_COLUMN("first_line"),
+        DATA_COLUMN("last_line"),
+        DATA_COLUMN("port_bound"),
+        DATA_COLUMN("width_bound"),
+        DATA_COLUMN("chain_bound"),
+        DATA_COLUMN("cycles"),
+        DATA_COLUMN("bottleneck"),
+        DATA_COLUMN("in_order_cycles"),
+        DATA_COLUMN("per"),
+        DATA_COLUMN("function"),
+        DATA_COLUMN("label"),
+        DATA_COLUMN("instructions"),
+        DATA_COLUMN("busiest_ports"),
+        DATA_COLUMN("port_source"),
+        DATA_COLUMN("port_pressure"),
+        DATA_COLUMN("chain"),
+        DATA_COLUMN("accumulators"),
+        DATA_COLUMN("borrowed_share"),
+        DATA_COLUMN("missing_lines"),
+        DATA_COLUMN("verdict"),
     };
     return report_begin(stream, format, columns, COUNT_OF(columns), error);
 }
@@ -92,7 +106,7 @@ bool summary_report_loop(Summary *summary, Report *report, const LoopFacts *fact
     report_number(report, bounds->cycles / facts->per);
     report_text(report, isnan(bounds->cycles) ? NULL : bound_name(bounds->bottleneck));
     report_number(report, bounds->in_order.cycles / facts->per);
- report_number(report, facts->per);
+    report_number(report, facts->per);
     report_span(report, facts->function);
     report_span(report, facts->loop->label);
     report_number(report, (double)facts->body->lines.count);
@@ -144,7 +158,8 @@ bool summary_note_loop(Summary *summary, const LoopFacts *facts, bool is_first_c
     SummaryCell cell = {bounds->cycles / facts->per, bounds->bottleneck,
                         .is_borrowed = bounds->borrowed_lines > 0};
     cell.in_order_cycles = loop_bounds_miss_stalls(bounds) ? bounds->in_order.cycles / facts->per : NAN;
- for (size_t kind = 0; kind < BOUND_COUNT; kind++) cell.is_incomplete |= bounds->bounds[kind].missing.count > 0;
+    for (size_t kind = 0; kind < BOUND_COUNT; kind++)
+        cell.is_incomplete |= bounds->bounds[kind].missing.count > 0;
     ARRAY_EACH (const BodyLine, line, &facts->body->lines)
         cell.is_unsupported |= line->cost && line->cost->best.row.cost.status == STATUS_UNSUPPORTED;
     const bool is_noted =
@@ -167,8 +182,8 @@ static void report_cell(Report *report, const SummaryCell *cell, Buffer *text) {
         buffer_add_text(text, ", in order ");
         text_add_figure(text, cell->in_order_cycles);
     }
-    report_format(report, "%s%s%s", buffer_text(text),
-                  cell->is_incomplete ? " (incomplete)" : "", cell->is_borrowed ? " (borrowed)" : "");
+    report_format(report, "%s%s%s", buffer_text(text), cell->is_incomplete ? " (incomplete)" : "",
+                  cell->is_borrowed ? " (borrowed)" : "");
 }
 
 static bool report_matrix(const Summary *summary, size_t core_count, Report *report, Error *error) {

@@ -220,7 +220,7 @@ void verdict_add_borrowed_share(size_t borrowed, size_t lines, const Timing *row
 void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
     add_stalls(facts, text);
- add_reduction(facts, text);
+    add_reduction(facts, text);
     add_obstacles(facts, text);
     add_missing(bounds, text);
     if (bounds->borrowed_lines > 0) {

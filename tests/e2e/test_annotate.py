@@ -15,7 +15,12 @@ SUM = """sum:
     jne .L3
     ret
 """
-BRANCHES = {"neoverse": "cbnz x20, 1b", "apple": "cbnz x20, 1b", "sifive": "bnez s4, 1b", "spacemit": "bnez s4, 1b"}
+BRANCHES = {
+    "neoverse": "cbnz x20, 1b",
+    "apple": "cbnz x20, 1b",
+    "sifive": "bnez s4, 1b",
+    "spacemit": "bnez s4, 1b",
+}
 
 
 def loops(perfdb, text, core, *options):
@@ -68,65 +73,78 @@ def test_the_advised_accumulators_do_lift_the_chain(built):
     def summed(count):
         body = "; ".join(f"vfmadd231ps {32 * i}(%rdi), %ymm15, %ymm{i}" for i in range(count))
         return loop_of(built, f"{body}; addq $256, %rdi; decq %rcx", "znver3")
+
     assert (summed(4)["bottleneck"], summed(4)["accumulators"]) == ("chain", 8)
     assert (summed(8)["bottleneck"], summed(8)["cycles"]) == ("ports", 4)
 
 
 def test_the_table_gives_the_verdict_in_words(built):
     table = built("annotate", "-", "--core", "znver3", stdin=SUM).stdout
-    for words in ("0.50*FP0", "llvm-mca", "at least 4 cycles per iteration", "dependency chain through ymm0",
-                  "line 4: vfmadd231ps", "8 accumulators instead of 1"):
+    for words in (
+        "0.50*FP0",
+        "llvm-mca",
+        "at least 4 cycles per iteration",
+        "dependency chain through ymm0",
+        "line 4: vfmadd231ps",
+        "8 accumulators instead of 1",
+    ):
         assert words in table
 
 
 def test_short_loops_on_n1_are_bound_by_width(built):
-    loop = loop_of(built, "ldr q0, [x0, x3]; fadd v0.4s, v0.4s, v1.4s; str q0, [x1, x3]; add x3, x3, #16", "neoverse-n1")
-    uops = sum(row["uops"] for row in lines(built, loop_text(
-        "ldr q0, [x0, x3]; fadd v0.4s, v0.4s, v1.4s; str q0, [x1, x3]; add x3, x3, #16", "neoverse"), "neoverse-n1"))
+    body = "ldr q0, [x0, x3]; fadd v0.4s, v0.4s, v1.4s; str q0, [x1, x3]; add x3, x3, #16"
+    loop = loop_of(built, body, "neoverse-n1")
+    uops = sum(row["uops"] for row in lines(built, loop_text(body, "neoverse"), "neoverse-n1"))
     assert (loop["bottleneck"], loop["cycles"]) == ("width", pytest.approx(uops / 3))
 
 
-@pytest.mark.parametrize("core, body, cycles, on_chain", [
-    ("neoverse-v2", "ldr q1, [x0], #16", 1, [2]),
-    ("neoverse-v2", "ldr x0, [x0]", 4, [2]),
-    ("neoverse-v2", "ldr q1, [x0]; fmul v1.4s, v1.4s, v2.4s; str q1, [x0], #16", 1, [4]),
-    ("neoverse-v2", "fmla v0.4s, v1.4s, v2.4s", 2, [2]),
-    ("neoverse-v2", "fmadd d0, d1, d2, d0", 2, [2]),
-    ("neoverse-v2", "fmadd d0, d0, d2, d1", 4, [2]),
-    ("neoverse-v2", "fadd s0, s0, s1; fmul v0.4s, v0.4s, v1.4s", 5, [2, 3]),
-    ("neoverse-v2", "cmp x1, x2; csel x1, x1, x2, gt", 2, [2, 3]),
-    ("neoverse-v2", "fmul d3, d0, d9; fadd d0, d1, d9; fadd d1, d3, d9", 3.5, [2, 3, 4]),
-    ("neoverse-v2", "movprfx z0, z1; fmul z0.s, p0/m, z0.s, z2.s; fadd z1.s, z0.s, z2.s", 7, [2, 3, 4]),
-    ("neoverse-v2", "mul x1, x2, x3; cmp x1, x2", 0, []),
-    ("znver3", "imulq %rbx, %rax", 3, [2]),
-    ("znver3", "imul rax, qword ptr [rdi + 8]", 3, [2]),
-    ("znver3", "xorl %eax, %eax; imulq %rbx, %rax", 0, []),
-    ("znver3", "movq %rax, %rbx; imulq %rcx, %rbx; movq %rbx, %rax", 3, [2, 3, 4]),
-    ("znver3", "mulq %rbx", 3, [2]),
-    ("znver3", "adcq %rbx, %rax; adcq %rbx, %rcx; adcq %rbx, %rdx", 3, [2, 3, 4]),
-    ("znver3", "movq 8(%rbx,%rax,8), %rax", 5, [2]),
-    ("znver3", "imulq %rbx, %rax; call f; imulq %rbx, %r12; addq $1, %r12", 4, [4, 5]),
-    ("skylake", "vmulsd (%rdi), %xmm0, %xmm0", 4, [2]),
-    ("skylake", "shlq %cl, %rax", 3, [2]),
-    ("sifive-x280", "addi a0, a0, 4", 1, [2]),
-    ("sifive-x280", "vsetvli t0, a0, e32, m1, ta, ma; vfmacc.vv v8, v9, v10", 8, [3]),
-])
+@pytest.mark.parametrize(
+    "core, body, cycles, on_chain",
+    [
+        ("neoverse-v2", "ldr q1, [x0], #16", 1, [2]),
+        ("neoverse-v2", "ldr x0, [x0]", 4, [2]),
+        ("neoverse-v2", "ldr q1, [x0]; fmul v1.4s, v1.4s, v2.4s; str q1, [x0], #16", 1, [4]),
+        ("neoverse-v2", "fmla v0.4s, v1.4s, v2.4s", 2, [2]),
+        ("neoverse-v2", "fmadd d0, d1, d2, d0", 2, [2]),
+        ("neoverse-v2", "fmadd d0, d0, d2, d1", 4, [2]),
+        ("neoverse-v2", "fadd s0, s0, s1; fmul v0.4s, v0.4s, v1.4s", 5, [2, 3]),
+        ("neoverse-v2", "cmp x1, x2; csel x1, x1, x2, gt", 2, [2, 3]),
+        ("neoverse-v2", "fmul d3, d0, d9; fadd d0, d1, d9; fadd d1, d3, d9", 3.5, [2, 3, 4]),
+        ("neoverse-v2", "movprfx z0, z1; fmul z0.s, p0/m, z0.s, z2.s; fadd z1.s, z0.s, z2.s", 7, [2, 3, 4]),
+        ("neoverse-v2", "mul x1, x2, x3; cmp x1, x2", 0, []),
+        ("znver3", "imulq %rbx, %rax", 3, [2]),
+        ("znver3", "imul rax, qword ptr [rdi + 8]", 3, [2]),
+        ("znver3", "xorl %eax, %eax; imulq %rbx, %rax", 0, []),
+        ("znver3", "movq %rax, %rbx; imulq %rcx, %rbx; movq %rbx, %rax", 3, [2, 3, 4]),
+        ("znver3", "mulq %rbx", 3, [2]),
+        ("znver3", "adcq %rbx, %rax; adcq %rbx, %rcx; adcq %rbx, %rdx", 3, [2, 3, 4]),
+        ("znver3", "movq 8(%rbx,%rax,8), %rax", 5, [2]),
+        ("znver3", "imulq %rbx, %rax; call f; imulq %rbx, %r12; addq $1, %r12", 4, [4, 5]),
+        ("skylake", "vmulsd (%rdi), %xmm0, %xmm0", 4, [2]),
+        ("skylake", "shlq %cl, %rax", 3, [2]),
+        ("sifive-x280", "addi a0, a0, 4", 1, [2]),
+        ("sifive-x280", "vsetvli t0, a0, e32, m1, ta, ma; vfmacc.vv v8, v9, v10", 8, [3]),
+    ],
+)
 def test_the_chain_takes_the_latency_of_the_operand_that_carries_it(built, core, body, cycles, on_chain):
     loop = loop_of(built, body, core)
     assert loop["chain_bound"] == cycles
     assert sorted(link["line"] for link in loop["chain"]) == on_chain
 
 
-@pytest.mark.parametrize("core, body, is_reduction", [
-    ("neoverse-n1", "ldr d1, [x0], #8; fmadd d0, d1, d2, d0", True),
-    ("neoverse-n1", "ldr d1, [x0], #8; fmadd d0, d0, d2, d1", False),
-    ("neoverse-n1", "ldr d1, [x0], #8; fadd d0, d0, d1; fadd d0, d0, d1; str d0, [x1], #8", False),
-    ("neoverse-n1", "ldr d1, [x0], #8; fadd d0, d0, d1; fmul d0, d0, d1", False),
-    ("neoverse-n1", "ldr x0, [x0]", False),
-    ("skylake", "vmaxps (%rdi), %ymm0, %ymm0", True),
-    ("skylake", "vfmadd213sd (%rdi), %xmm1, %xmm0", False),
-    ("sifive-x280", "fld fa1, 0(a0); fadd.d fa0, fa0, fa1", True),
-])
+@pytest.mark.parametrize(
+    "core, body, is_reduction",
+    [
+        ("neoverse-n1", "ldr d1, [x0], #8; fmadd d0, d1, d2, d0", True),
+        ("neoverse-n1", "ldr d1, [x0], #8; fmadd d0, d0, d2, d1", False),
+        ("neoverse-n1", "ldr d1, [x0], #8; fadd d0, d0, d1; fadd d0, d0, d1; str d0, [x1], #8", False),
+        ("neoverse-n1", "ldr d1, [x0], #8; fadd d0, d0, d1; fmul d0, d0, d1", False),
+        ("neoverse-n1", "ldr x0, [x0]", False),
+        ("skylake", "vmaxps (%rdi), %ymm0, %ymm0", True),
+        ("skylake", "vfmadd213sd (%rdi), %xmm1, %xmm0", False),
+        ("sifive-x280", "fld fa1, 0(a0); fadd.d fa0, fa0, fa1", True),
+    ],
+)
 def test_only_a_reduction_is_advised_more_accumulators(built, core, body, is_reduction):
     loop = loop_of(built, body, core)
     assert loop["bottleneck"] == "chain"
@@ -186,22 +204,30 @@ def test_a_vsetvli_before_the_markers_holds_inside_them(built):
     assert (row["variant"], row["rthroughput"]) == ("e32,m1", 2)
 
 
-@pytest.mark.parametrize("text, found", [
-    (".L1: incl %eax\n.L2: incl %ebx\njne .L2\njne .L1\n", [(2, 3, 2)]),
-    (".L1: incl %eax\njne .L1\n.L2: incl %ebx\njne .L2\n", [(1, 2, 2), (3, 4, 2)]),
-    ("jne .L2\n.L1: incl %eax\nret\n.L2: incl %ebx\njmp .L1\n", []),
-    (".L1: incl %eax\nje .L2\nimull %ebx, %ebx\n.L2: jne .L1\n", [(1, 4, 4)]),
-    (".L1: je .L2\nincl %eax\njmp .L3\n.L2: imull %ebx, %ebx\n.L3: jne .L1\n", [(1, 5, 4)]),
-    (".L1: je .L2\nret\n.L2: incl %eax\njmp .L1\n", [(1, 4, 3)]),
-    ("1: nop\n1: je 1f\nret\n1: incl %eax\njne 1b\n", [(4, 5, 2)]),
-    ("0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n 1132:\t75 fc\tjne 1130 <f>\n", [(2, 3, 2)]),
-    ("0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n0000000000001132 <g>:\n 1132:\teb fc\tjmp 1130 <f>\n", []),
-    ("0000000000000000 <f>:\n 0:\tff c0\tinc %eax\n 2:\teb fc\tjmp 0 <elsewhere>\n", []),
-    ("incl %eax\n", []),
-])
+@pytest.mark.parametrize(
+    "text, found",
+    [
+        (".L1: incl %eax\n.L2: incl %ebx\njne .L2\njne .L1\n", [(2, 3, 2)]),
+        (".L1: incl %eax\njne .L1\n.L2: incl %ebx\njne .L2\n", [(1, 2, 2), (3, 4, 2)]),
+        ("jne .L2\n.L1: incl %eax\nret\n.L2: incl %ebx\njmp .L1\n", []),
+        (".L1: incl %eax\nje .L2\nimull %ebx, %ebx\n.L2: jne .L1\n", [(1, 4, 4)]),
+        (".L1: je .L2\nincl %eax\njmp .L3\n.L2: imull %ebx, %ebx\n.L3: jne .L1\n", [(1, 5, 4)]),
+        (".L1: je .L2\nret\n.L2: incl %eax\njmp .L1\n", [(1, 4, 3)]),
+        ("1: nop\n1: je 1f\nret\n1: incl %eax\njne 1b\n", [(4, 5, 2)]),
+        ("0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n 1132:\t75 fc\tjne 1130 <f>\n", [(2, 3, 2)]),
+        (
+            "0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n0000000000001132 <g>:\n 1132:\teb fc\tjmp 1130 <f>\n",
+            [],
+        ),
+        ("0000000000000000 <f>:\n 0:\tff c0\tinc %eax\n 2:\teb fc\tjmp 0 <elsewhere>\n", []),
+        ("incl %eax\n", []),
+    ],
+)
 def test_only_innermost_loops_are_found(built, text, found):
-    assert [(loop["first_line"], loop["last_line"], loop["instructions"])
-            for loop in loops(built, text, "skylake")] == found
+    assert [
+        (loop["first_line"], loop["last_line"], loop["instructions"])
+        for loop in loops(built, text, "skylake")
+    ] == found
 
 
 def test_a_loop_is_found_after_more_lines_than_are_remembered(built):
@@ -219,7 +245,9 @@ def test_function_selects_its_lines(built):
 
 
 def test_markers_select_lines_and_make_a_fragment_a_loop(built, tmp_path):
-    text = "nop\n// LLVM-MCA-BEGIN a\nfadd d0, d0, d1\n// LLVM-MCA-END\nnop\n// LLVM-MCA-BEGIN\nmul x0, x0, x1\n"
+    text = (
+        "nop\n// LLVM-MCA-BEGIN a\nfadd d0, d0, d1\n// LLVM-MCA-END\nnop\n// LLVM-MCA-BEGIN\nmul x0, x0, x1\n"
+    )
     assert [row["line"] for row in lines(built, text, "neoverse-v2")] == [3, 7]
     (tmp_path / "marked.s").write_text(text, encoding="utf-16")
     found = built.json("annotate", tmp_path / "marked.s", "--core", "neoverse-v2", "--summary")
@@ -237,11 +265,17 @@ def test_several_cores_give_loops_by_cores(built):
     text = SUM + ".L4:\nvdivps %ymm1, %ymm2, %ymm3\njne .L4\n"
     found = loops(built, text, "znver3", "--core", "skylake")
     assert [(loop["first_line"], loop["core"]) for loop in found] == [
-        (4, "znver3"), (4, "skylake"), (10, "znver3"), (10, "skylake")]
+        (4, "znver3"),
+        (4, "skylake"),
+        (10, "znver3"),
+        (10, "skylake"),
+    ]
     table = built("annotate", "-", "--core", "znver3", "--core", "skylake", "--summary", stdin=text).stdout
     assert [row.split() for row in table.splitlines()[-3:]] == [
-        ["lines", "function", "znver3", "skylake"], ["4-7", "sum", "4", "chain", "4", "chain"],
-        ["10-11", "sum", f"{found[2]['cycles']:g}", "ports", f"{found[3]['cycles']:g}", "ports"]]
+        ["lines", "function", "znver3", "skylake"],
+        ["4-7", "sum", "4", "chain", "4", "chain"],
+        ["10-11", "sum", f"{found[2]['cycles']:g}", "ports", f"{found[3]['cycles']:g}", "ports"],
+    ]
 
 
 def test_per_divides_the_bounds(built):
@@ -250,19 +284,23 @@ def test_per_divides_the_bounds(built):
     assert (loop["port_bound"], loop["chain_bound"], loop["per"]) == (1 / 32, 4 / 32, 32)
 
 
-@pytest.mark.parametrize("options, text, cause", [
-    (["--core", "znver3"], "", "empty"),
-    (["--core", "znver3"], "\x7fELF\0\0\0", "binary"),
-    (["--core", "znver3"], "nop " + "x" * 100000 + "\n", "too long"),
-    (["--core", "neoverse-n1"], SUM, "x86_64"),
-    (["--core", "znver3", "--core", "neoverse-n1"], SUM, "only one ISA"),
-    (["--core", "znver3", "--per", "0"], SUM, "--per"),
-    (["--core", "znver3", "--per", "4,x"], SUM, "--per"),
-    (["--core", "sifive-x280", "--vtype", "e33,m1"], "nop\n", "e33"),
-    (["--core", "znver3", "--source", "nobody"], SUM, "nobody"),
-    (["--core", "znver3", "second.s"], SUM, "one file"),
-    ([], SUM, "--core"),
-], ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "")
+@pytest.mark.parametrize(
+    "options, text, cause",
+    [
+        (["--core", "znver3"], "", "empty"),
+        (["--core", "znver3"], "\x7fELF\0\0\0", "binary"),
+        (["--core", "znver3"], "nop " + "x" * 100000 + "\n", "too long"),
+        (["--core", "neoverse-n1"], SUM, "x86_64"),
+        (["--core", "znver3", "--core", "neoverse-n1"], SUM, "only one ISA"),
+        (["--core", "znver3", "--per", "0"], SUM, "--per"),
+        (["--core", "znver3", "--per", "4,x"], SUM, "--per"),
+        (["--core", "sifive-x280", "--vtype", "e33,m1"], "nop\n", "e33"),
+        (["--core", "znver3", "--source", "nobody"], SUM, "nobody"),
+        (["--core", "znver3", "second.s"], SUM, "one file"),
+        ([], SUM, "--core"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
 def test_bad_input_names_the_cause_and_prints_nothing(built, options, text, cause):
     refused = built("annotate", "-", "--json", *options, stdin=text, status=2)
     assert cause in refused.stderr and not refused.stdout
@@ -272,21 +310,36 @@ def test_a_measured_latency_replaces_the_models_in_the_chain(built_copy, tmp_pat
     (tmp_path / "mine.csv").write_text("opcode,latency,rthroughput\nFMULv4f32,7,\nFDIVv4f32,,20\n")
     built_copy("import", tmp_path / "mine.csv", "--core", "neoverse-v2")
     [row] = lines(built_copy, "fmul v0.4s, v0.4s, v1.4s\n", "neoverse-v2")
-    assert (row["latency"], row["rthroughput_source"]) == (7, "llvm-mca") and row["latency_source"] != "llvm-mca"
+    assert (row["latency"], row["rthroughput_source"]) == (7, "llvm-mca") and row[
+        "latency_source"
+    ] != "llvm-mca"
     assert loop_of(built_copy, "fmul v0.4s, v0.4s, v1.4s", "neoverse-v2")["chain_bound"] == 7
-    assert loop_of(built_copy, "fmul v0.4s, v0.4s, v1.4s", "neoverse-v2", "--source", "modeled")["chain_bound"] == 3
-    assert loop_of(built_copy, "fdiv v0.4s, v1.4s, v2.4s; fdiv v3.4s, v1.4s, v2.4s", "neoverse-v2")["port_bound"] == 40
+    assert (
+        loop_of(built_copy, "fmul v0.4s, v0.4s, v1.4s", "neoverse-v2", "--source", "modeled")["chain_bound"]
+        == 3
+    )
+    assert (
+        loop_of(built_copy, "fdiv v0.4s, v1.4s, v2.4s; fdiv v3.4s, v1.4s, v2.4s", "neoverse-v2")["port_bound"]
+        == 40
+    )
 
 
 def test_ports_of_different_sources_are_never_added_up(built_copy, tmp_path):
     (tmp_path / "skylake.csv").write_text(
         '"instruction","family","latency","throughput","uops","ports"\n'
-        '"IMUL (R64, R64)","BASE","3","1.00 / 1.00","1 / 1","1*p5"\n')
+        '"IMUL (R64, R64)","BASE","3","1.00 / 1.00","1 / 1","1*p5"\n'
+    )
     built_copy("import", tmp_path / "skylake.csv", "--core", "skylake")
     body = "imulq %rax, %rbx; vpshufb %ymm1, %ymm2, %ymm3; vpshufb %ymm1, %ymm2, %ymm4"
     assert [row["ports_source"] for row in lines(built_copy, loop_text(body, "skylake"), "skylake")][:2] == [
-        "uops.info", "llvm-mca"]
+        "uops.info",
+        "llvm-mca",
+    ]
     loop = loop_of(built_copy, body, "skylake")
     assert (loop["port_bound"], loop["port_source"]) == (2, "llvm-mca")
     alone = loop_of(built_copy, body, "skylake", "--source", "uops.info")
-    assert (alone["port_bound"], alone["width_bound"], alone["missing_lines"]["ports"]) == (1, None, [3, 4, 5])
+    assert (alone["port_bound"], alone["width_bound"], alone["missing_lines"]["ports"]) == (
+        1,
+        None,
+        [3, 4, 5],
+    )
