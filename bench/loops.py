@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def main_loops(assembly: str, core: str, database: Path) -> list[Loop]:
         )
     )
     return list(
-        {loop["function"]: loop for loop in sorted(loops, key=lambda loop: loop["instructions"])}.values()
+        {loop["function"]: loop for loop in sorted(loops, key=itemgetter("instructions"))}.values()
     )
 
 
@@ -69,10 +70,11 @@ def regions_of(assembly: str, loops: list[Loop], isa: str) -> str:
     mark = "//" if isa == "aarch64" else "#"
     text = []
     for loop in loops:
-        text += [line for line in lines[: loop["first_line"] - 1] if line.startswith("\tvset")][-1:]
+        first, last = loop["first_line"] - 1, loop["last_line"]
+        text += [line for line in lines[:first] if line.startswith("\tvset")][-1:]
         text += [
             f"{mark} LLVM-MCA-BEGIN",
-            *lines[loop["first_line"] - 1 : loop["last_line"]],
+            *lines[first:last],
             f"{mark} LLVM-MCA-END",
         ]
     return "\n".join(text) + "\n"
@@ -132,8 +134,8 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
             close += 1
             continue
         print(
-            f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, simulated {cycles:.2f}; "
-            f"{explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}"
+            f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, "
+            f"simulated {cycles:.2f}; {explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}"
         )
     pairs = list(zip(loops, simulated))
     in_order = [
@@ -193,10 +195,7 @@ def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path)
     plain.write_text("".join(lines))
     tables = run_once(*mca, "--instruction-tables")[0]
     annotate: list[str | Path] = [PROGRAM, "annotate", "--core", core, "--db", database]
-    seconds = {
-        name: best_of(3, *annotate, *options, once)[0]
-        for name, options in (("table", []), ("JSON", ["--json"]))
-    }
+    seconds = {"table": best_of(3, *annotate, once)[0], "JSON": best_of(3, *annotate, "--json", once)[0]}
     targets = [
         Target(f"{core}: lines a second", len(lines) / seconds["table"], ""),
         Target(f"{core}: speed against llvm-mca", simulation / seconds["table"], "x", 15),

@@ -95,7 +95,8 @@ def probe_of(row: sqlite3.Row, chooser: random.Random) -> Probe | None:
     setup = f"vsetvli zero, zero, {vector_type[0]}, ta, ma\n" if vector_type else ""
     mark = "//" if isa == "aarch64" else "#"
     name = f"{row['opcode']}/{row['variant']}/{path['from']}/{path['to']}"
-    text = f"{setup}{mark} LLVM-MCA-BEGIN {name}\n{line}\n{swapped(isa, line, source, result)}\n{mark} LLVM-MCA-END\n"
+    twice = f"{line}\n{swapped(isa, line, source, result)}"
+    text = f"{setup}{mark} LLVM-MCA-BEGIN {name}\n{twice}\n{mark} LLVM-MCA-END\n"
     return Probe(name, text, max(carried), row["rthroughput"])
 
 
@@ -144,8 +145,8 @@ def main() -> int:
     database = sqlite3.connect(f"file:{options.db}?mode=ro", uri=True)
     database.row_factory = sqlite3.Row
     chooser = random.Random(1)
-    verdicts = defaultdict(list)
-    rows_with_paths = defaultdict(list)
+    verdicts: dict[str, list[bool]] = defaultdict(list)
+    rows_with_paths: dict[str, list[bool]] = defaultdict(list)
     for core, isa in database.execute(
         "SELECT min(c.name), c.isa FROM core_models m JOIN cores c ON c.id = m.core" " GROUP BY m.model"
     ).fetchall():

@@ -57,7 +57,7 @@ static void add_question_key(const Instruction *line, Buffer *key) {
     for (size_t i = 0; i < line->operand_count; i++)
         buffer_add_char(key, (char)('0' + line->operands[i].has_lane + 2 * line->operands[i].is_zeroing));
     for (size_t i = 0; i < line->register_count; i++)
-        buffer_add_char(key, line->registers[i].bits == 0 ? 's' : line->registers[i].bits == 8 ? 'b' : 'f');
+        buffer_add_text(key, line->registers[i].bits == 0 ? "s" : line->registers[i].bits == 8 ? "b" : "f");
 }
 
 static bool parse_form(const CatalogueForm *form, Instruction *line) {

@@ -165,7 +165,7 @@ static bool count_accumulators(LoopBody *body, LoopBounds *bounds) {
                                             ? form_cost_from(line->cost, bounds->width_row->source)
                                             : NULL;
         const Timing *const throughput = line->handles_data ? measured_throughput(line) : NULL;
-        uops += source_cost_has_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
+        uops += width && source_cost_has_uops(width) ? width->row->cost.uops / width->row->dispatch_width : 0;
         measured = throughput ? fmax(measured, throughput->cost.rthroughput) : measured;
         if (ports && !ports_add(&bounds->load, ports->ports))
             return false;

@@ -46,7 +46,8 @@ static bool make_room(LoopFinder *finder) {
         is_kept = ARRAY_PUSH(&finder->lines, line);
     }
     ARRAY_EACH (const KeptLabel, label, &old.labels)
-        if (is_kept && label->line_index >= first && label->line_index < old.lines.count)
+        if (is_kept && label->line_index >= first &&
+            old.labels.items + old.labels.count - label <= LONGEST_LOOP)
             is_kept = push_label(finder, loop_finder_text(&old, label->name), label->line_index - first);
     loop_finder_release(&old);
     return is_kept;

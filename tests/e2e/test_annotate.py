@@ -216,7 +216,8 @@ def test_a_vsetvli_before_the_markers_holds_inside_them(built):
         ("1: nop\n1: je 1f\nret\n1: incl %eax\njne 1b\n", [(4, 5, 2)]),
         ("0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n 1132:\t75 fc\tjne 1130 <f>\n", [(2, 3, 2)]),
         (
-            "0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n0000000000001132 <g>:\n 1132:\teb fc\tjmp 1130 <f>\n",
+            "0000000000001130 <f>:\n 1130:\tff c0\tinc %eax\n"
+            "0000000000001132 <g>:\n 1132:\teb fc\tjmp 1130 <f>\n",
             [],
         ),
         ("0000000000000000 <f>:\n 0:\tff c0\tinc %eax\n 2:\teb fc\tjmp 0 <elsewhere>\n", []),
