@@ -133,9 +133,10 @@ def compare_bounds(llvm: Path, isa: str, core: str, database: Path) -> list[Targ
         if is_close(loop["cycles"], cycles):
             close += 1
             continue
+        why = explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)
         print(
             f"{core} {loop['function']}: {loop['cycles']:.2f} by {loop['bottleneck']}, "
-            f"simulated {cycles:.2f}; {explain(llvm, isa, core, regions_of(assembly, [loop], isa), loop, cycles)}"
+            f"simulated {cycles:.2f}; {why}"
         )
     pairs = list(zip(loops, simulated))
     in_order = [
