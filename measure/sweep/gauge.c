@@ -17,7 +17,7 @@ enum { CLOCK_STEPS_PER_PROBE = 200, FIXED_COST_TRIES = 3, STEADY_STREAK = 32 };
 
 static const double SHORTEST_PROBE_NS = 4000;
 static const double STEADY = 0.02;      /* how far the readings of a streak may differ */
-static const double QUIET = 0.03;       /* and a quiet reading from the level */
+static const double QUIET = 0.02;       /* and a quiet reading from the level */
 static const double SAME_CLOCK = 0.015; /* and the cycles on both sides of a timing */
 static const double FALL = 0.1;         /* a fall of the level that is more than noise */
 
@@ -37,9 +37,14 @@ static double clock_step(void) {
 Meter meter_start(const CycleCounter *counter, Probe probe) {
     const double wanted_ns = fmax(SHORTEST_PROBE_NS, (double)CLOCK_STEPS_PER_PROBE * clock_step());
     Meter meter = {probe, harness_size_batch(probe, wanted_ns), NAN};
-    for (size_t i = 0; i < FIXED_COST_TRIES; i++)
-        meter.fixed = fmin(meter.fixed, harness_count(counter, probe, 1));
+    meter_tare(counter, &meter);
     return meter;
+}
+
+void meter_tare(const CycleCounter *counter, Meter *meter) {
+    meter->fixed = NAN;
+    for (size_t i = 0; i < FIXED_COST_TRIES; i++)
+        meter->fixed = fmin(meter->fixed, harness_count(counter, meter->probe, 1));
 }
 
 double meter_read(const CycleCounter *counter, const Meter *meter) {
@@ -90,7 +95,7 @@ QuietVerdict quiet_judge(const Quiet *quiet, const char *core) {
         if (text_matches_any(span_of(widths[i].cores), span_of(core))) {
             const double share = 1 / quiet->level / widths[i].width;
             return share < 0.85                         ? QUIET_NOT_YET
-                   : share > 0.96 && widths[i].is_exact ? QUIET_SURELY
+                   : share > 0.98 && widths[i].is_exact ? QUIET_SURELY
                                                         : QUIET_PERHAPS;
         }
     return QUIET_PERHAPS;
@@ -109,7 +114,9 @@ Gauge gauge_open(void) {
     return gauge;
 }
 
-Reading gauge_read(const Gauge *gauge) {
+Reading gauge_read(Gauge *gauge) {
+    meter_tare(&gauge->counter, &gauge->nops);
+    meter_tare(&gauge->counter, &gauge->chain);
     const double nop = meter_read(&gauge->counter, &gauge->nops) / NOPS_PER_REPEAT;
     const double cycle = meter_read(&gauge->counter, &gauge->chain) / ARCH_CHAIN_ADDS;
     return (Reading){cycle, nop / cycle};

@@ -17,6 +17,8 @@ typedef struct {
 } Meter;
 
 Meter meter_start(const CycleCounter *counter, Probe probe);
+/* Measures `fixed` again. The first of its runs also warms the caches. */
+void meter_tare(const CycleCounter *counter, Meter *meter);
 /* The count for one repeat, without the cost of the call. */
 double meter_read(const CycleCounter *counter, const Meter *meter);
 
@@ -53,7 +55,7 @@ typedef struct {
 
 /* For the calling thread, which should be pinned. The holder calls gauge_close. */
 Gauge gauge_open(void);
-Reading gauge_read(const Gauge *gauge);
+Reading gauge_read(Gauge *gauge);
 void gauge_close(Gauge *gauge);
 
 #endif

@@ -142,7 +142,7 @@ static double sample(Child *child, bool is_throughput) {
             return NAN;
         if (is_throughput && child->settle)
             child->settle();
-        meter.fixed = harness_count(counter, meter.probe, 1);
+        meter_tare(counter, &meter);
         const double counted = meter_read(counter, &meter);
         const Reading after = read_gauge(child);
         if (counted > 0 && quiet_between(&child->board->runner.quiet, before, after))
