@@ -60,13 +60,19 @@ static bool provide_catalogue(const Session *session, const CoreKind *kind, Erro
     bool built = false;
     if (!is_built(session, kind->name, &built, error))
         return false;
-    if (built || (build_find_core(&session->llvm, arena_format(arena, "%s/%s", isa_name(isa), kind->name),
-                                  arena, &isa, &name, error) &&
-                  build_core(session, name, error)))
+    if (built)
         return true;
-    if (error->kind != ERROR_INPUT || !is_built(session, NULL, &built, error))
+    const bool is_known = build_find_core(
+        &session->llvm, arena_format(arena, "%s/%s", isa_name(isa), kind->name), arena, &isa, &name, error);
+    if (is_known && build_core(session, name, error))
+        return true;
+    if (error->kind != ERROR_INPUT)
         return false;
-    console_say("LLVM has no model of %s, so every form is tried", kind->name);
+    if (is_known)
+        console_say("%s", error->message);
+    console_say("the database has no model of %s, so every form is tried", kind->name);
+    if (!is_built(session, NULL, &built, error))
+        return false;
     return built || build_core(session, GENERIC_CORES[session->run->machine->isa], error);
 }
 

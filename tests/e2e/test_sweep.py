@@ -89,7 +89,7 @@ def test_a_missing_core_is_built_first(built_copy, run_folder):
 
 def test_a_core_that_llvm_lacks_tries_every_form(built_copy):
     done = built_copy("measure", "--llvm", LLVM, "--core", "my-new-chip", "--opcode", HOST["lacking"])
-    assert "LLVM has no model of my-new-chip" in done.stderr
+    assert "no model of my-new-chip" in done.stderr
     row = measured(built_copy)[0]
     assert row["core"] == "my-new-chip" and (row["status"] in ("ok", "noisy") or "SIGILL" in row["reason"])
 
