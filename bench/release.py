@@ -21,7 +21,7 @@ TERMS = ["v", "add", "FADDv4f32", "vfmacc.vv", "fmla v3.4s, v7.4s, v9.4s", "vadd
 FIRST_PAGE = ["index.html", *(f"perfdb-files/{name}" for name in
                               ("style.css", "page.js", "overview.js", "contents.js"))]
 ROUNDS = 5
-SAMPLED_LINES = 600
+SAMPLED_LINES = 300
 
 
 def sizes(dist: Path) -> list[Target]:

@@ -17,11 +17,12 @@ static const char OVERVIEW[] =
     "   FROM cores c LEFT JOIN (SELECT core, count(*) AS count FROM result_keys"
     "     WHERE source IN (SELECT id FROM sources WHERE kind = 'measured') GROUP BY core) r ON r.core = c.id))";
 
-/* An opcode is shown with the line of its first form. */
+/* One text, which a browser reads and searches much faster than a list. An opcode has its first form's line. */
+#define CELL(column) "replace(replace(coalesce(" column ", ''), char(9), ' '), char(10), ' ')"
 static const char INDEX[] =
-    "SELECT json_group_object(isa, json(lines)) FROM ("
-    " SELECT isa, json_group_array(json_array(opcode, coalesce(asm, ''), coalesce(mnemonic, ''))) AS lines"
-    " FROM (SELECT isa, opcode, asm, mnemonic, min(id) FROM form_lines GROUP BY opcode, isa) GROUP BY isa)";
+    "SELECT json_quote(coalesce(group_concat(" CELL("opcode") " || char(9) || " CELL("mnemonic")
+    "   || char(9) || isa || char(9) || " CELL("asm") ", char(10)), ''))"
+    " FROM (SELECT isa, opcode, asm, mnemonic, min(id) FROM form_lines GROUP BY opcode, isa)";
 
 #define FIGURES "status, reason, latency, bypass_latency, json(latency_paths), rthroughput, uops, json(ports), memory"
 

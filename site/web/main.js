@@ -69,7 +69,7 @@ searchBox.addEventListener("input", () => {
     show();
 });
 // A failure shows when the search itself asks again.
-searchBox.addEventListener("focus", () => loadEntries().catch(() => null));
+searchBox.addEventListener("focus", () => load("index").catch(() => null));
 addEventListener("keydown", moveByKey);
 addEventListener("hashchange", follow);
 follow();

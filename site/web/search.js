@@ -1,19 +1,26 @@
 // Search by opcode, mnemonic or assembly line.
 
-const SHOWN_HITS = 60;
+const SHOWN_HITS = 40;
 
 /** @typedef {{isa: string, opcode: string, asm: string, mnemonic: string, folded: string}} Entry */
 /** @typedef {{entry: Entry, score: number}} Hit */
 
-/** @type {Entry[] | undefined} */
-let searchEntries;
+/** @param {string} text */
+function literally(text) {
+    return text.replace(/[^\w]/g, "\\$&");
+}
 
-async function loadEntries() {
-    /** @type {Index} */
-    const index = await load("index");
-    searchEntries = searchEntries || Object.entries(index).flatMap(([isa, lines]) =>
-        lines.map(([opcode, asm, mnemonic]) => ({isa, opcode, asm, mnemonic, folded: opcode.toLowerCase()})));
-    return searchEntries;
+/**
+ * The opcodes whose line begins with a match of the pattern.
+ * @param {Index} index
+ * @param {string} pattern
+ * @returns {Entry[]}
+ */
+function findEntries(index, pattern) {
+    return (index.match(new RegExp(`(?:^|\\n)(?:${pattern})[^\\n]*`, "gi")) || []).map(line => {
+        const cells = line.split("\t"), opcode = cells[0].trimStart();
+        return {opcode, folded: opcode.toLowerCase(), mnemonic: cells[1], isa: cells[2], asm: cells[3]};
+    });
 }
 
 /** @param {Entry} entry @param {string} term as typed @param {string} folded */
@@ -39,7 +46,8 @@ async function spellingScores(catalogue, mnemonic, words) {
         key => catalogue.loadList("spellings", key)));
     /** @type {Map<string, number>} */
     const scores = new Map();
-    lists.flat().forEach(([isa, shape, opcode], place) => {
+    const near = lists.flatMap(list => list.filter(row => row[1].startsWith(mnemonic) || row[1].includes("?")));
+    near.forEach(([isa, shape, opcode], place) => {
         const end = shape.indexOf(" "), key = `${isa} ${opcode}`;
         if (!isMnemonicOf(shape.slice(0, end), mnemonic))
             return;
@@ -55,11 +63,15 @@ async function search(catalogue, term) {
     const folded = term.toLowerCase();
     const {mnemonic, operands} = splitLine(folded);
     const words = Object.fromEntries(Object.keys(OPERAND_RULES).map(isa => [isa, operandWords(isa, operands)]));
-    const [entries, spelled] = await Promise.all([loadEntries(), spellingScores(catalogue, mnemonic, words)]);
+    /** @type {[Index, Map<string, number>]} */
+    const [index, spelled] = await Promise.all([load("index"), spellingScores(catalogue, mnemonic, words)]);
     const spelledOpcodes = new Set([...spelled.keys()].map(key => key.slice(key.indexOf(" ") + 1)));
+    const cell = "[^\\t\\n]*", name = literally(mnemonic);
+    const patterns = [operands ? `${cell}\\t${name}\\t` : `(?:${cell}\\t)?${cell}?${name}`,
+        ...[...spelledOpcodes].map(opcode => `${literally(opcode)}\\t`)];
     /** @type {Hit[]} */
     const hits = [];
-    for (const entry of entries) {
+    for (const entry of findEntries(index, patterns.join("|"))) {
         let score = operands ? 0 : nameScore(entry, term, mnemonic);
         if (operands && entry.mnemonic === mnemonic)
             score = 1 + likeness(words[entry.isa],

@@ -37,7 +37,7 @@ interface Contents {
     names: Record<number, [modelDescription: string, ...aliases: string[]]>; // by core
 }
 
-type Index = Record<string, [opcode: string, asm: string, mnemonic: string][]>; // by ISA
+type Index = string; // a line for each opcode, with tabs between the opcode, its mnemonic, its ISA and its assembly
 type Spelling = [isa: string, shape: string, opcode: string];
 
 interface LatencyPath {
