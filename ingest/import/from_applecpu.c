@@ -25,6 +25,13 @@ static bool recognises(Span text) {
     return span_contains(text, "<strong>Apple Microarchitecture Research</strong>");
 }
 
+static bool load_page(const char *path, Buffer *page, Error *error) {
+    if (!file_read_text(path, MAX_PAGE_SIZE, page, error))
+        return false;
+    import_make_spaces_plain(page);
+    return true;
+}
+
 /* The tests number a line's registers from 1, and the flags after them. */
 static PathEnd end_of(const Instruction *line, int64_t number) {
     for (size_t i = 0; i < line->register_count; i++) {
@@ -80,7 +87,7 @@ static bool read_page(Site *site, Span link, double longest, ImportRow *row, Err
         return true;
     }
     buffer_truncate(&site->page, 0);
-    if (!file_read_text(path, MAX_PAGE_SIZE, &site->page, error))
+    if (!load_page(path, &site->page, error))
         return false;
     Span rest = buffer_span(&site->page);
     Span text;
@@ -142,6 +149,8 @@ static bool read_index_row(Site *site, Span markup, size_t line, Error *error) {
         return false;
     if (!row->paths && !isnan(longest))
         row_set_latency(import, row, longest);
+    else if (longest >= row->cost.latency + 1) /* the slowest pair's test could not be read */
+        row_add_path(import, row, path_unknown(), path_unknown(), NAN, longest);
     /* Where the operands' values matter, the slowest case is kept. */
     row->distance = isnan(row->cost.latency) || !span_contains(title, "DIV") ? 0 : -row->cost.latency;
     return true;
@@ -149,7 +158,7 @@ static bool read_index_row(Site *site, Span markup, size_t line, Error *error) {
 
 static bool read_index(Site *site, Error *error) {
     Buffer index = {0};
-    bool ok = file_read_text(site->index, MAX_PAGE_SIZE, &index, error);
+    bool ok = load_page(site->index, &index, error);
     Span rest = buffer_span(&index);
     LineCounter lines = {rest.data, 1};
     buffer_add(&site->import->text, rest);

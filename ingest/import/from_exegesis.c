@@ -120,7 +120,8 @@ static bool read_document(Import *import, const Node *root, Error *error) {
     if (!text_matches_any(span_of("latency inverse_throughput uops"), span_of(node_text(root, "mode"))) ||
         !node_child(root, "measurements"))
         return FAIL_AT(import, root->line, error,
-                       "the document lacks its mode or its measurements. Mend or remove it");
+                       "the document needs measurements, and the mode latency, inverse_throughput or uops. "
+                       "Mend or remove it");
     ImportCore *const core = read_core(import, root, error);
     const Span opcode = first_word(instructions ? instructions->text : NULL);
     ImportRow *const row = core ? import_add_row(import, root->line, opcode, core, error) : NULL;

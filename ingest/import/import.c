@@ -43,8 +43,7 @@ static bool find_input_kind(const char *path, InputKind *kind, Error *error) {
     return true;
 }
 
-/* Text from a web page has no-break spaces, and Excel for the Mac can still end lines with a bare CR. */
-static void make_spaces_plain(Buffer *text) {
+void import_make_spaces_plain(Buffer *text) {
     const bool has_newlines = span_contains(buffer_span(text), "\n");
     size_t size = 0;
     for (size_t i = 0; i < text->size; i++) {
@@ -66,7 +65,7 @@ static bool load_text(Import *import, Error *error) {
     import->checksum = arena_copy_text(&import->arena, checksum.hex);
     if (!file_decode_text(import->path, text, error))
         return false;
-    make_spaces_plain(text);
+    import_make_spaces_plain(text);
     return span_trim(buffer_span(text)).size > 0 || FAIL(error, ERROR_INPUT, "%s is empty", import->path);
 }
 

@@ -48,6 +48,9 @@ static inline PathEnd path_unknown(void) {
     return path_named(NULL);
 }
 
+/* Text from a web page has no-break spaces, and Excel for the Mac can still end lines with a bare CR. */
+void import_make_spaces_plain(Buffer *text);
+
 /* A number with a decimal point or comma. "nan" and "inf" are numbers here, so that they can be refused. */
 bool import_parse_number(Span text, double *value);
 

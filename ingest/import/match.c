@@ -227,11 +227,12 @@ static bool has_forms(const Import *import, Isa isa) {
     return false;
 }
 
-static bool count_known_rows(Matcher *matcher, const ImportCore *core, Isa isa, size_t *count) {
+static bool count_known_rows(Matcher *matcher, const ImportRow *first, Isa isa, size_t *count) {
     enum { ENOUGH_ROWS = 200 };
     size_t tried = 0;
-    ARRAY_EACH (const ImportRow, row, &matcher->import->rows) {
-        if (row->core != core || row->outcome != ROW_PENDING)
+    const ImportRow *const end = matcher->import->rows.items + matcher->import->rows.count;
+    for (const ImportRow *row = first; row < end; row++) {
+        if (row->core != first->core || row->outcome != ROW_PENDING)
             continue;
         const StoredForm *form = NULL;
         LineMatch match = {0};
@@ -247,11 +248,12 @@ static bool count_known_rows(Matcher *matcher, const ImportCore *core, Isa isa, 
 }
 
 /* A new core has the ISA that knows most of its rows. */
-static bool settle_isa(Matcher *matcher, ImportCore *core) {
+static bool settle_isa(Matcher *matcher, const ImportRow *first) {
+    ImportCore *const core = first->core;
     size_t most = 0;
     for (int isa = 0; isa < ISA_COUNT; isa++) {
         size_t count = 0;
-        if (has_forms(matcher->import, (Isa)isa) && !count_known_rows(matcher, core, (Isa)isa, &count))
+        if (has_forms(matcher->import, (Isa)isa) && !count_known_rows(matcher, first, (Isa)isa, &count))
             return false;
         if (count >= most) {
             *core = (ImportCore){core->name, (Isa)isa, count > most};
@@ -275,7 +277,7 @@ static bool settle_row(Matcher *matcher, ImportRow *row) {
         row_skip(row, row->reason ? row->reason : "it has no figures");
         return true;
     }
-    if (!row->core->has_isa && import->options->reader && !settle_isa(matcher, row->core))
+    if (!row->core->has_isa && import->options->reader && !settle_isa(matcher, row))
         return false;
     if (!row->brings_form && !has_forms(import, row->core->isa))
         return FAIL(

@@ -251,6 +251,15 @@ def test_applecpu(built_copy, tmp_path):
     assert rows["ADDSXrs"]["paths"] == [(2, "flags", 1, 1)]
 
 
+@pytest.mark.parametrize("old, new, slowest", [(" ", "\u00a0", (1, 0, 5, 5)), ("\n", "\r", (1, 0, 5, 5)),
+                                               ("1->2", "?", (None, None, None, 5))])
+def test_an_altered_applecpu_page_keeps_its_latency(built_copy, tmp_path, old, new, slowest):
+    page = write_applecpu(tmp_path / "pages") / "measurements" / "firestorm" / "MADD.html"
+    page.write_text(page.read_text().replace("x3<", "x3\n nop<").replace(old, new), encoding="utf-8")
+    built_copy("import", tmp_path / "pages")
+    assert set(imported(built_copy)["MADDXrrr"]["paths"]) == {slowest, (3, 0, 2, 2)}
+
+
 def test_exegesis(built_copy, load):
     one = ["IMUL64rr R9 R9 R11"]
     summary = load(exegesis("latency", one, {"latency": 3.01}) + exegesis("latency", one, {"latency": 5.02})

@@ -5,6 +5,9 @@ target_link_libraries(fuzz PRIVATE perfdb_measure)
 set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 if(PERFDB_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+  # Tracing the comparisons of the edit distance would take most of a run.
+  set_source_files_properties("${PROJECT_SOURCE_DIR}/base/text.c" DIRECTORY "${PROJECT_SOURCE_DIR}"
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 else()
   target_sources(fuzz PRIVATE replay.c)
 endif()

@@ -4,7 +4,6 @@
 #include "isa/shape.h"
 #include "query/annotate.h"
 #include "query/miss.h"
-#include "query/terms.h"
 
 /* Each seed names its ISA in a comment. */
 static Isa isa_of(Span text) {
@@ -24,42 +23,74 @@ static void check_instruction(const Instruction *instruction) {
         REQUIRE(register_id(&instruction->registers[i]) < REGISTER_ID_COUNT);
 }
 
-static void check_line(Resolver *resolver, const ListingItem *item) {
-    /* A span need not end in NUL, so the copy has no byte to spare. */
-    char *const line = malloc(item->text.size ? item->text.size : 1);
-    REQUIRE(line);
-    memcpy(line, item->text.data, item->text.size);
+/* Writing a line with its own register numbers gives a line with the same registers. */
+static void check_parsing(Isa isa, Syntax syntax, Span line) {
+    Instruction parsed;
+    if (!instruction_parse(isa, syntax, line, &parsed))
+        return;
+    check_instruction(&parsed);
+    uint8_t numbers[MAX_REGISTERS] = {0};
+    for (size_t i = 0; i < parsed.register_count; i++)
+        numbers[i] = parsed.registers[i].number;
+    Buffer text = {0};
+    Instruction again;
+    instruction_renumber(&parsed, numbers, &text);
+    REQUIRE(instruction_parse(isa, syntax, buffer_span(&text), &again));
+    REQUIRE(again.register_count == parsed.register_count);
+    for (size_t i = 0; i < parsed.register_count; i++)
+        REQUIRE(register_same(&again.registers[i], &parsed.registers[i]));
+    buffer_release(&text);
+}
+
+static void check_resolving(Resolver *resolver, Syntax syntax, Span line) {
     Resolution found;
     Binding binding;
     Error error;
-    REQUIRE_SUCCESS(resolver_resolve(resolver, (Span){line, item->text.size}, item->syntax, &found, &error),
-                    &error);
+    REQUIRE_SUCCESS(resolver_resolve(resolver, line, syntax, &found, &error), &error);
     REQUIRE(found.status == RESOLVED ? found.form && found.is_parsed : !found.form && found.reason);
-    if (found.is_parsed)
-        check_instruction(&found.instruction);
     if (found.form) {
         REQUIRE_SUCCESS(resolver_bind(resolver, &found, found.form, &binding, &error), &error);
         REQUIRE(binding.count <= MAX_REGISTERS);
     }
-    free(line);
 }
 
-void fuzz_assembly(const FuzzInput *input) {
-    const Isa isa = isa_of(input->text);
-    Resolver *const resolver = input->bench->resolvers[isa];
+/* `resolver` may be NULL. */
+static void check_line(Resolver *resolver, Isa isa, const ListingItem *item) {
+    /* A span need not end in NUL, so the copy has no byte to spare. */
+    char *const copy = malloc(item->text.size ? item->text.size : 1);
+    REQUIRE(copy);
+    const Span line = {memcpy(copy, item->text.data, item->text.size), item->text.size};
+    if (resolver)
+        check_resolving(resolver, item->syntax, line);
+    else
+        check_parsing(isa, item->syntax, line);
+    free(copy);
+}
+
+static void read_listing(Span text, Isa isa, Resolver *resolver) {
     Error error = {0};
-    Listing *const listing = listing_open_text(input->text, "input", isa, &error);
+    Listing *const listing = listing_open_text(text, "input", isa, &error);
     if (!fuzz_accepted(listing != NULL, &error))
         return;
-    resolver_reset(resolver);
     size_t last_line = 1;
     for (ListingItem item; listing_next(listing, &item); last_line = item.line) {
         REQUIRE(item.line >= last_line);
         if (item.kind == ITEM_INSTRUCTION)
-            check_line(resolver, &item);
+            check_line(resolver, isa, &item);
     }
     fuzz_accepted(listing_check(listing, &error), &error);
     listing_close(listing);
+}
+
+/* Without the database, which is most of the time of the next one. */
+void fuzz_assembly(const FuzzInput *input) {
+    read_listing(input->text, isa_of(input->text), NULL);
+}
+
+void fuzz_resolver(const FuzzInput *input) {
+    const Isa isa = isa_of(input->text);
+    resolver_reset(input->bench->resolvers[isa]);
+    read_listing(input->text, isa, input->bench->resolvers[isa]);
 }
 
 void fuzz_annotate(const FuzzInput *input) {
@@ -84,7 +115,8 @@ void fuzz_annotate(const FuzzInput *input) {
 }
 
 void fuzz_terms(const FuzzInput *input) {
-    TermFinder finder = {.reader = &input->bench->reader, .is_wanted = {true, true, true}};
+    TermFinder *const finder = &input->bench->finder;
+    term_finder_reset(finder);
     Buffer term = {0};
     Buffer message = {0};
     Error error = {0};
@@ -92,10 +124,9 @@ void fuzz_terms(const FuzzInput *input) {
     for (Span line; span_next_line(&rest, &line);) {
         buffer_truncate(&term, 0);
         buffer_add(&term, span_trim(line));
-        if (fuzz_accepted(term_find(&finder, buffer_text(&term), &error), &error) && !finder.matches.count)
-            REQUIRE_SUCCESS(miss_explain(&finder, buffer_text(&term), false, &message, &error), &error);
+        if (fuzz_accepted(term_find(finder, buffer_text(&term), &error), &error) && !finder->matches.count)
+            REQUIRE_SUCCESS(miss_explain(finder, buffer_text(&term), false, &message, &error), &error);
     }
     buffer_release(&term);
     buffer_release(&message);
-    term_finder_release(&finder);
 }

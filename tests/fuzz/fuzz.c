@@ -23,6 +23,7 @@ static const FuzzTarget targets[] = {
     {"llvm-exegesis", fuzz_snippets, NULL},
     {"llvm-mc", fuzz_mc, NULL},
     {"llvm-mca", fuzz_mca, NULL},
+    {"resolver", fuzz_resolver, NULL},
     {"result", fuzz_import, NULL},
     {"rvv-bench", fuzz_import, NULL},
     {"snapshot", fuzz_snapshot, NULL},
@@ -84,6 +85,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
         workbench.resolvers[isa] = resolver_open(workbench.reader.store, (Isa)isa, &error);
         REQUIRE_SUCCESS(workbench.resolvers[isa], &error);
     }
+    workbench.finder = (TermFinder){.reader = &workbench.reader, .is_wanted = {true, true, true}};
     const char *const scratch = arena_format(&workbench.reader.arena, "%s/scratch.db", workbench.folder);
     workbench.scratch = store_begin(scratch, NULL, &error);
     REQUIRE_SUCCESS(workbench.scratch, &error);

@@ -2,14 +2,14 @@
 #ifndef PERFDB_TESTS_FUZZ_FUZZ_H
 #define PERFDB_TESTS_FUZZ_FUZZ_H
 
-#include "query/resolve.h"
-#include "store/reader.h"
+#include "query/terms.h"
 
 /* What all inputs of a run share. */
 typedef struct {
     const char *folder; /* for scratch files */
     Reader reader;
     Resolver *resolvers[ISA_COUNT];
+    TermFinder finder;
     Store *scratch; /* takes imported rows, and is never committed */
 } Workbench;
 
@@ -20,6 +20,7 @@ typedef struct {
 } FuzzInput;
 
 void fuzz_assembly(const FuzzInput *input);
+void fuzz_resolver(const FuzzInput *input);
 void fuzz_annotate(const FuzzInput *input);
 void fuzz_terms(const FuzzInput *input);
 void fuzz_import(const FuzzInput *input);
