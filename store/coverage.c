@@ -2,7 +2,7 @@
 
 #include "store/sql.h"
 
-static bool source_at(const Reader *reader, const Cursor *cursor, const StoredSource **source, Error *error) {
+static bool source_at(const Reader *reader, Cursor *cursor, const StoredSource **source, Error *error) {
     *source = reader_find_source(reader, sql_integer_at(cursor, 0));
     return *source || reader_fail(reader, "reference to a source", error);
 }

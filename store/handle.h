@@ -5,14 +5,20 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "store/draft.h"
+#include "store/schema.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
+
+/* The longest text and the largest figure that a row may hold. A longer one is neither written nor read. */
+enum { STORE_TEXT_LIMIT = 4 * 1024 * 1024 };
+#define STORE_FIGURE_LIMIT 1e18
 
 struct Store {
     sqlite3 *database;
     const char *path;
     Draft draft; /* a writer's copy */
+    Additions additions;
     Map statement_index;
     ARRAY(sqlite3_stmt *) statements;
     Arena arena;

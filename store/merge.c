@@ -4,10 +4,12 @@
 
 #include "base/buffer.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "store/forms.h"
 #include "store/handle.h"
 #include "store/keys.h"
 #include "store/results.h"
+#include "store/schema.h"
 #include "store/sql.h"
 
 #include <stdio.h>
@@ -182,19 +184,13 @@ static bool copy_table(Merge *merge, const char *name) {
 
 /* The schema defines each table after those that it refers to. */
 static bool copy_built_tables(Merge *merge) {
+    static const char copied_already[] =
+        "sources cores form_lines variants form_keys outcomes result_keys kernel_results";
     TextList names = {0};
-    Cursor cursor = sql_query(
-        merge->store,
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT IN"
-        " ('sources', 'cores', 'form_lines', 'variants', 'form_keys', 'outcomes', 'result_keys',"
-        " 'kernel_results') ORDER BY rowid",
-        SQL_NO_VALUES);
-    while (sql_next(&cursor))
-        merge->arena.failed |=
-            !ARRAY_PUSH(&names, arena_copy(&merge->arena, span_of(sql_text_at(&cursor, 0))));
-    bool ok = sql_finish(&cursor, merge->error) && arena_check(&merge->arena, merge->error);
+    bool ok = schema_list_tables(&merge->arena, &names, merge->error);
     for (size_t i = 0; ok && i < names.count; i++)
-        ok = copy_table(merge, names.items[i]);
+        ok = text_matches_any(span_of(copied_already), span_of(names.items[i])) ||
+             copy_table(merge, names.items[i]);
     ARRAY_RELEASE(&names);
     return ok;
 }

@@ -13,15 +13,29 @@ static bool expect_no_finding(Store *store, const char *sql, Error *error) {
 
 bool store_verify(Store *store, Error *error) {
     int64_t cores = 0;
+    if (store->additions.count)
+        return FAIL(error, ERROR_INPUT,
+                    "%s has the %.20s %.80s, but a release holds only what perfdb defines. Drop it",
+                    store->path, store->additions.items[0].type, store->additions.items[0].name);
     return expect_no_finding(store, "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'",
                              error) &&
            expect_no_finding(
                store,
                "SELECT \"table\" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check",
                error) &&
-           sql_script(store, "SELECT * FROM timings LIMIT 0; SELECT * FROM kernels LIMIT 0", error) &&
+
            sql_get_integer(store, "SELECT count(*) FROM cores", SQL_NO_VALUES, &cores, error) &&
            (cores > 0 || FAIL(error, ERROR_INPUT, "%s holds no core", store->path));
+}
+
+bool store_carry_additions(Store *store, const Store *old, Error *error) {
+    ARRAY_EACH (const Addition, addition, &old->additions)
+        if (span_is(span_of(addition->type), "table"))
+            return FAIL(error, ERROR_INPUT, "%s has a table of your own, %.80s", old->path, addition->name);
+    ARRAY_EACH (const Addition, addition, &old->additions)
+        if (!sql_run(store, addition->sql, SQL_NO_VALUES, error))
+            return false;
+    return true;
 }
 
 bool store_tally_cores(Store *store, Arena *arena, CoreTallies *tallies, Error *error) {

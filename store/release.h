@@ -5,8 +5,11 @@
 #include "base/buffer.h"
 #include "store/reader.h"
 
-/* Reads every page, follows every reference and tries the views. A database without a core fails too. */
+/* Reads every page and follows every reference. A database without a core, or with additions, fails too. */
 bool store_verify(Store *store, Error *error);
+
+/* Defines in `store` the views and indexes that a user added to `old`. Fails if they added a table. */
+bool store_carry_additions(Store *store, const Store *old, Error *error);
 
 /* The forms that one core has an ok row for, from all sources of one name. */
 typedef struct {

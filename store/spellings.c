@@ -23,16 +23,11 @@ bool store_has_spellings(Store *store, Isa isa, bool *has_any, Error *error) {
     return ok;
 }
 
-static const char *copy_at(Cursor *cursor, int column, Arena *arena) {
-    const char *text = sql_text_at(cursor, column);
-    return text && *text ? arena_copy_text(arena, text) : text ? "" : NULL;
-}
-
 static bool read_spellings(Cursor *cursor, Arena *arena, Spellings *found, Error *error) {
     bool has_room = true;
     while (has_room && sql_next(cursor)) {
-        Spelling row = {copy_at(cursor, 0, arena), copy_at(cursor, 1, arena), copy_at(cursor, 2, arena),
-                        copy_at(cursor, 3, arena)};
+        Spelling row = {sql_required_at(cursor, 0, arena), sql_required_at(cursor, 1, arena),
+                        sql_copy_at(cursor, 2, arena), sql_required_at(cursor, 3, arena)};
         has_room = ARRAY_PUSH(found, row);
     }
     return sql_finish(cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
@@ -61,7 +56,7 @@ bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemoni
         SQL_VALUES(sql_text(isa_name(isa))));
     bool has_room = true;
     while (has_room && sql_next(&cursor))
-        has_room = ARRAY_PUSH(mnemonics, copy_at(&cursor, 0, arena));
+        has_room = ARRAY_PUSH(mnemonics, sql_required_at(&cursor, 0, arena));
     return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
 }
 
@@ -81,8 +76,8 @@ bool store_find_variants(Store *store, Isa isa, const char *opcode, Arena *arena
     const size_t first = found->count;
     bool has_room = true;
     while (has_room && sql_next(&cursor)) {
-        KnownForm form = {sql_integer_at(&cursor, 0), copy_at(&cursor, 1, arena), copy_at(&cursor, 2, arena),
-                          copy_at(&cursor, 3, arena)};
+        KnownForm form = {sql_integer_at(&cursor, 0), sql_required_at(&cursor, 1, arena),
+                          sql_required_at(&cursor, 2, arena), sql_required_at(&cursor, 3, arena)};
         has_room = ARRAY_PUSH(found, form);
     }
     /* ORDER BY would cost as much as the search. */

@@ -20,6 +20,8 @@ static void prepare(Cursor *cursor, const char *sql) {
 }
 
 static int bind_value(sqlite3_stmt *statement, int place, const SqlValue *value) {
+    if (value->bytes.size > STORE_TEXT_LIMIT || fabs(value->real) > STORE_FIGURE_LIMIT)
+        return SQLITE_RANGE;
     /* SQLite takes a null pointer for NULL, whatever the size. */
     const char *const bytes = value->bytes.data ? value->bytes.data : "";
     switch (value->type) {
@@ -68,14 +70,31 @@ bool sql_is_null_at(const Cursor *cursor, int column) {
     return sqlite3_column_type(cursor->statement, column) == SQLITE_NULL;
 }
 
-int64_t sql_integer_at(const Cursor *cursor, int column) {
-    return sqlite3_column_int64(cursor->statement, column);
+/* SQLite lets any column hold anything, and would convert it without a word. */
+static void refuse_value(Cursor *cursor, int code) {
+    if (cursor->code == SQLITE_ROW)
+        cursor->code = code;
 }
 
-double sql_real_at(const Cursor *cursor, int column) {
+int64_t sql_integer_at(Cursor *cursor, int column) {
     const int type = sqlite3_column_type(cursor->statement, column);
-    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_column_double(cursor->statement, column)
-                                                          : (double)NAN;
+    if (type == SQLITE_INTEGER)
+        return sqlite3_column_int64(cursor->statement, column);
+    if (type != SQLITE_NULL)
+        refuse_value(cursor, SQLITE_MISMATCH);
+    return 0;
+}
+
+double sql_real_at(Cursor *cursor, int column) {
+    const int type = sqlite3_column_type(cursor->statement, column);
+    const double value = type == SQLITE_INTEGER || type == SQLITE_FLOAT
+                             ? sqlite3_column_double(cursor->statement, column)
+                             : (double)NAN;
+    if (fabs(value) <= STORE_FIGURE_LIMIT)
+        return value;
+    if (type != SQLITE_NULL)
+        refuse_value(cursor, SQLITE_MISMATCH);
+    return NAN;
 }
 
 /* SQLite gives a null pointer for NULL and for a failed conversion alike. */
@@ -85,14 +104,26 @@ static void notice_lack_of_memory(Cursor *cursor) {
 }
 
 const char *sql_text_at(Cursor *cursor, int column) {
+    const int type = sqlite3_column_type(cursor->statement, column);
+    if (type == SQLITE_NULL)
+        return NULL;
     const unsigned char *const text = sqlite3_column_text(cursor->statement, column);
     if (!text)
         notice_lack_of_memory(cursor);
-    return (const char *)text;
+    if (text && type != SQLITE_BLOB && sqlite3_column_bytes(cursor->statement, column) <= STORE_TEXT_LIMIT)
+        return (const char *)text;
+    refuse_value(cursor, type == SQLITE_BLOB ? SQLITE_MISMATCH : SQLITE_TOOBIG);
+    return "";
 }
 
 const char *sql_copy_at(Cursor *cursor, int column, Arena *arena) {
-    return sql_is_null_at(cursor, column) ? NULL : arena_copy_text(arena, sql_text_at(cursor, column));
+    return arena_copy_text(arena, sql_text_at(cursor, column));
+}
+
+const char *sql_required_at(Cursor *cursor, int column, Arena *arena) {
+    if (sql_is_null_at(cursor, column))
+        refuse_value(cursor, SQLITE_MISMATCH);
+    return arena_copy(arena, span_of(sql_text_at(cursor, column)));
 }
 
 Span sql_blob_at(Cursor *cursor, int column) {

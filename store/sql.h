@@ -68,14 +68,17 @@ Cursor sql_query(Store *store, const char *sql, SqlValues values);
 bool sql_next(Cursor *cursor);
 bool sql_finish(Cursor *cursor, Error *error);
 
-/* Columns of the current row. NULL reads as NULL, 0 or NAN. Bytes are borrowed until the next row. */
+/* Columns of the current row. NULL reads as NULL, 0 or NAN. Bytes are borrowed until the next row.
+ * A value of another type, or past the store's limits, reads as 0, NAN or "" and fails the cursor. */
 bool sql_is_null_at(const Cursor *cursor, int column);
-int64_t sql_integer_at(const Cursor *cursor, int column);
-double sql_real_at(const Cursor *cursor, int column);
+int64_t sql_integer_at(Cursor *cursor, int column);
+double sql_real_at(Cursor *cursor, int column);
 const char *sql_text_at(Cursor *cursor, int column);
 Span sql_blob_at(Cursor *cursor, int column);
 /* The text, copied into `arena`. */
 const char *sql_copy_at(Cursor *cursor, int column, Arena *arena);
+/* The same where NULL, which a damaged page can put anywhere, is the wrong type. */
+const char *sql_required_at(Cursor *cursor, int column, Arena *arena);
 
 /* Runs one statement to its end. */
 bool sql_run(Store *store, const char *sql, SqlValues values, Error *error);

@@ -3,27 +3,47 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "store/handle.h"
+#include "store/schema.h"
 #include "store/sql.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
-extern const unsigned char perfdb_schema[];
+enum {
+    APPLICATION_ID = 0x70657266,
+    BUSY_MILLISECONDS = 5000,
+    OLDEST_SQLITE = 3035000, /* the first with AS MATERIALIZED */
+    LONGEST_DOCUMENT = 256 * 1024 * 1024,
+    STEPS_BETWEEN_INTERRUPT_CHECKS = 100000,
+};
 
-enum { APPLICATION_ID = 0x70657266, BUSY_MILLISECONDS = 5000 };
+static bool fail_unfinished(const Store *store, Error *error) {
+    return FAIL(error, ERROR_ENVIRONMENT,
+                "another program has left a journal beside %s. Close that program, then run "
+                "`PRAGMA journal_mode = DELETE` on the file with sqlite3",
+                store->path);
+}
 
 bool store_fail(const Store *store, int code, Error *error) {
     const char *const cause =
         sqlite3_errcode(store->database) == code ? sqlite3_errmsg(store->database) : sqlite3_errstr(code);
     const int system_code = sqlite3_system_errno(store->database);
-    switch (code & 0xff) {
-    case SQLITE_NOMEM:
+    if ((code & 0xff) == SQLITE_NOMEM || sqlite3_extended_errcode(store->database) == SQLITE_IOERR_NOMEM)
         return FAIL_MEMORY(error);
+    switch (code & 0xff) {
+    case SQLITE_INTERRUPT:
+        return FAIL(error, ERROR_INTERRUPTED, "interrupted");
+    case SQLITE_BUSY:
+        return FAIL(error, ERROR_ENVIRONMENT, "another program keeps %s locked. Let it finish, and try again",
+                    store->path);
+    case SQLITE_RANGE:
+        return FAIL(error, ERROR_INPUT,
+                    "a database holds no text of more than %d bytes, and no figure above %g",
+                    STORE_TEXT_LIMIT, STORE_FIGURE_LIMIT);
     case SQLITE_NOTADB:
         return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Name another file with --db",
                     store->path);
-    case SQLITE_AUTH:
     case SQLITE_CORRUPT:
     case SQLITE_ERROR:
     case SQLITE_MISMATCH:
@@ -35,6 +55,8 @@ bool store_fail(const Store *store, int code, Error *error) {
         return FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: the disk is full. Free some space",
                     store->path);
     default:
+        if (sqlite3_extended_errcode(store->database) == SQLITE_READONLY_ROLLBACK)
+            return fail_unfinished(store, error);
         return FAIL(error, ERROR_ENVIRONMENT, "cannot use %s: %s", store->path,
                     system_code ? strerror(system_code) : cause);
     }
@@ -51,14 +73,15 @@ static Store *store_new(const char *path, Error *error) {
     return NULL;
 }
 
-/* A view of a foreign file could recurse for ever. None of ours recurses. */
-static int refuse_recursion(void *context, int action, const char *first, const char *second,
-                            const char *schema, const char *view) {
-    (void)context, (void)first, (void)second, (void)schema, (void)view;
-    return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
+static int is_interrupted(void *context) {
+    (void)context;
+    return interrupt_signal();
 }
 
 static bool connect_to(Store *store, const char *path, int flags, const char *vfs, Error *error) {
+    if (sqlite3_libversion_number() < OLDEST_SQLITE)
+        return FAIL(error, ERROR_ENVIRONMENT, "this system has SQLite %s, and perfdb needs 3.35. Upgrade it",
+                    sqlite3_libversion());
     /* SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
     const char *const plain = arena_format(&store->arena, "%s%s", path[0] == '/' ? "" : "./", path);
     if (!arena_check(&store->arena, error))
@@ -67,7 +90,8 @@ static bool connect_to(Store *store, const char *path, int flags, const char *vf
     if (code != SQLITE_OK)
         return store_fail(store, code, error);
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
-    sqlite3_set_authorizer(store->database, refuse_recursion, NULL);
+    sqlite3_progress_handler(store->database, STEPS_BETWEEN_INTERRUPT_CHECKS, is_interrupted, NULL);
+    sqlite3_limit(store->database, SQLITE_LIMIT_LENGTH, LONGEST_DOCUMENT);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     return true;
@@ -85,7 +109,7 @@ static bool check_format(Store *store, Error *error) {
         return FAIL(error, ERROR_INPUT,
                     "%s has format %lld, which is newer than this perfdb's format %d. Upgrade perfdb",
                     store->path, (long long)format, STORE_FORMAT);
-    return true;
+    return schema_check(store, error);
 }
 
 static bool check_file(const char *path, Error *error) {
@@ -121,7 +145,8 @@ Store *store_open(const char *path, Error *error) {
     Store *const store = check_file(path, error) ? store_new(path, error) : NULL;
     /* One transaction for the store's life spares SQLite a lock and a header check per statement. */
     if (store && connect_to(store, path, SQLITE_OPEN_READONLY, NULL, error) &&
-        sql_script(store, "PRAGMA cache_size = -16000; BEGIN", error) && check_format(store, error))
+        sql_script(store, "PRAGMA cache_size = -16000; PRAGMA cell_size_check = ON; BEGIN", error) &&
+        check_format(store, error))
         return store;
     store_close(store);
     return NULL;
@@ -140,7 +165,7 @@ static bool fill_draft(Store *store, Error *error) {
     struct stat file;
     /* An empty file is what mktemp leaves. */
     if (stat(store->draft.target, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0))
-        return sql_script(store, (const char *)perfdb_schema, error);
+        return schema_create(store, error);
     Store *const original = store_open(store->path, error);
     const bool copied = original && copy_pages(store, original, error);
     store_close(original);
@@ -151,15 +176,28 @@ static bool connect_to_draft(Store *store, Error *error) {
     /* A draft is thrown away on any failure, so it needs neither a journal nor SQLite's locks. */
     static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
                                    "PRAGMA synchronous = OFF; PRAGMA cache_size = -32000;"
-                                   "PRAGMA temp_store = MEMORY";
+                                   "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON";
     return connect_to(store, store->draft.path, SQLITE_OPEN_READWRITE, "unix-none", error) &&
            sql_script(store, settings, error);
+}
+
+/* perfdb writes no journal, but SQLite would play another program's into the file that takes this one's
+ * place. */
+static bool check_no_journal(Store *store, Error *error) {
+    static const char *const suffixes[] = {"-journal", "-wal"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        struct stat journal;
+        const char *const path = arena_format(&store->arena, "%s%s", store->draft.target, suffixes[i]);
+        if (stat(path, &journal) == 0 && journal.st_size > 0)
+            return fail_unfinished(store, error);
+    }
+    return arena_check(&store->arena, error);
 }
 
 Store *store_begin(const char *path, ProgressFunction progress, Error *error) {
     Store *const store = store_new(path, error);
     if (store && draft_open(&store->draft, path, &store->arena, progress, error) &&
-        connect_to_draft(store, error) && fill_draft(store, error) &&
+        check_no_journal(store, error) && connect_to_draft(store, error) && fill_draft(store, error) &&
         sql_script(store, "PRAGMA journal_mode = OFF; BEGIN", error))
         return store;
     store_close(store);
@@ -178,7 +216,7 @@ Store *store_begin_with(const char *path, Span contents, const char *name, Progr
 }
 
 bool store_commit(Store *store, Error *error) {
-    return sql_script(store, "COMMIT", error) && interrupt_check(error) &&
+    return sql_script(store, "COMMIT", error) && interrupt_check(error) && check_no_journal(store, error) &&
            draft_publish(&store->draft, error);
 }
 
@@ -188,6 +226,7 @@ void store_close(Store *store) {
     ARRAY_EACH (sqlite3_stmt *, statement, &store->statements)
         sqlite3_finalize(*statement);
     ARRAY_RELEASE(&store->statements);
+    ARRAY_RELEASE(&store->additions);
     map_release(&store->statement_index);
     sqlite3_close_v2(store->database);
     draft_discard(&store->draft);

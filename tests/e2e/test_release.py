@@ -56,8 +56,9 @@ def test_the_same_inputs_give_the_same_release(built, run_folder, shared_data, t
     ("UPDATE sources SET license = 'All rights reserved'", "may not be redistributed"),
     ("INSERT INTO cores VALUES (9, 'aarch64', 'hollow')", "hollow has no rows"),
     ("DELETE FROM form_lines", "integrity check"),
-    ("PRAGMA ignore_check_constraints = 1; PRAGMA writable_schema = 1; UPDATE sqlite_schema"
-     " SET sql = replace(sql, '(mnemonic)', '(asm)') WHERE name = 'lines_by_mnemonic'", "integrity check"),
+    ("PRAGMA writable_schema = 1; UPDATE sqlite_schema SET sql = replace(sql, '(mnemonic)', '(asm)');"
+     " PRAGMA writable_schema = RESET; REINDEX; PRAGMA writable_schema = 1;"
+     " UPDATE sqlite_schema SET sql = replace(sql, '(asm)', '(mnemonic)')", "integrity check"),
 ])
 def test_the_check_refuses(perfdb, tmp_path, statement, message):
     perfdb("import", write_run(tmp_path, "one", [instruction()]))
