@@ -42,11 +42,6 @@ def tables_option() -> str:
     return "--instruction-tables=full" if names_opcodes() else "--instruction-tables"
 
 
-def is_about(row: sqlite3.Row, words: list[str]) -> bool:
-    line = row["asm"].split()
-    return bool(row["opcode"] in words if names_opcodes() else words[-len(line):] == line)
-
-
 def in_context(row: sqlite3.Row) -> tuple[list[str], list[str]]:
     """The lines that must come before and after the row's own."""
     vtype = re.match(r"(e\d+),(mf?\d)", row["variant"])
@@ -75,7 +70,7 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
         flags = info[place][21:35]
         memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
         shares = re.match(r"[ \d.-]*", pressure[place])
-        told = ([float(word) for word in words[:3]], not names_opcodes() or is_about(row, words), memory or None,
+        told = ([float(word) for word in words[:3]], not names_opcodes() or row["opcode"] in words, memory or None,
                 [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
         stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
                   list(json.loads(row["ports"]).values()))
@@ -88,9 +83,11 @@ def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
     lines = [line for row in rows for line in (*in_context(row)[0], row["asm"], *in_context(row)[1])]
     done = run_tool("llvm-mca", rows[0], [FIRST_LINE[rows[0]["isa"]], *lines], tables_option(),
                     "--skip-unsupported-instructions=lack-sched")
-    priced = [line.split() for line in table(done.stdout, 1)[1:]]
-    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows
-            if any(is_about(row, words) for words in priced)]
+    priced = table(done.stdout, 1)[1:]
+    if not names_opcodes():
+        return [f"{rows[0]['core']}: unmodeled, but priced: {line}" for line in priced if "brk" not in line]
+    words = {word for line in priced for word in line.split()}
+    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if row["opcode"] in words]
 
 
 def wrong_support(rows: list[sqlite3.Row]) -> list[str]:

@@ -7,7 +7,8 @@
 #include "llvm/stage.h"
 
 /* Lines that llvm-mca skips vanish from its output. So each variant gets a region of its own, in which an
- * opcode names one form, and each region starts with a line that is never skipped. */
+ * opcode names one form, and each region starts with a line that is never skipped. An llvm-mca that names no
+ * opcodes may print a line in another spelling too, so there a separator stands before each. */
 typedef struct {
     const Llvm *llvm;
     const Catalogue *catalogue;
@@ -18,6 +19,11 @@ typedef struct {
 } Pricing;
 
 enum { FULL_TABLES_FROM_MAJOR = 21 };
+
+#define SEPARATOR_MARK "1987"
+static const char *const SEPARATORS[ISA_COUNT] = {"add x0, x1, #" SEPARATOR_MARK "\n",
+                                                  "addi a0, a1, " SEPARATOR_MARK "\n",
+                                                  "addl $" SEPARATOR_MARK ", %ebx\n"};
 
 /* These crash llvm-mca 22 on every model. A run of its own for each spares a search for it. */
 static bool is_notorious(const Price *price) {
@@ -57,6 +63,7 @@ static size_t region_end(const Pricing *pricing, Range range) {
 static void write_regions(const void *context, Range range, Buffer *input) {
     const Pricing *const pricing = context;
     const Isa isa = pricing->catalogue->target.isa;
+    const char *const separator = pricing->llvm->major < FULL_TABLES_FROM_MAJOR ? SEPARATORS[isa] : "";
     do {
         const size_t end = region_end(pricing, range);
         const char *const guard = guard_before(pricing, range.first, end);
@@ -65,7 +72,7 @@ static void write_regions(const void *context, Range range, Buffer *input) {
         if (setup)
             buffer_format(input, "%s\n", setup);
         for (; range.first < end; range.first++)
-            buffer_format(input, "%s\n", pricing->order[range.first]->form->form.assembly);
+            buffer_format(input, "%s%s\n", separator, pricing->order[range.first]->form->form.assembly);
         buffer_add_text(input, MCA_END "\n");
         if (guard)
             buffer_format(input, "%s\n", guard);
@@ -85,35 +92,48 @@ static Cost cost_of_row(Pricing *pricing, const McaRegion *region, const McaRow 
     return cost;
 }
 
-static bool read_region(Pricing *pricing, Range range, Span *output) {
+static bool is_separator(const McaRow *row) {
+    return span_contains(row->rest, SEPARATOR_MARK);
+}
+
+/* A region's rows, of which `row` is the next unless none is left. */
+typedef struct {
     McaRegion region;
     McaRow row;
-    if (!mca_next_region(output, &region) || !mca_next_row(&region, &row))
+    size_t left;
+} Rows;
+
+static bool pass_row(Rows *rows) {
+    return --rows->left == 0 || mca_next_row(&rows->region, &rows->row);
+}
+
+static bool read_price(Pricing *pricing, Rows *rows, Price *price) {
+    const bool is_named = rows->region.has_bypass_and_opcode;
+    if (!is_named && !(rows->left && is_separator(&rows->row) && pass_row(rows)))
         return false;
-    size_t rows_left = region.row_count - 1;
+    if (rows->left &&
+        (is_named ? mca_row_is(&rows->row, price->form->form.opcode) : !is_separator(&rows->row))) {
+        price->cost = cost_of_row(pricing, &rows->region, &rows->row);
+        return pass_row(rows);
+    }
+    price->cost = cost_of_gap(STATUS_UNMODELED, "the model has no data for it");
+    pricing->skipped_vector_line = pricing->skipped_vector_line || price->form->setup;
+    return true;
+}
+
+static bool read_region(Pricing *pricing, Range range, Span *output) {
+    Rows rows;
+    if (!mca_next_region(output, &rows.region) || !mca_next_row(&rows.region, &rows.row))
+        return false;
+    rows.left = rows.region.row_count;
+    bool is_sound = pass_row(&rows);
     /* A model without vectors skips the setup line too. */
-    if (rows_left && range.first < range.end && pricing->order[range.first]->form->setup) {
-        if (!mca_next_row(&region, &row) || !span_contains(row.rest, "vsetvli"))
-            return false;
-        rows_left--;
-    }
-    if (rows_left && !mca_next_row(&region, &row))
-        return false;
-    for (size_t i = range.first; i < range.end; i++) {
-        Price *const price = pricing->order[i];
-        /* Without opcodes, a line may be printed in another spelling; but once no line can be missing, order
-         * tells. */
-        const bool is_forced = !region.has_bypass_and_opcode && rows_left == range.end - i;
-        if (!rows_left || !(is_forced || mca_row_is(&region, &row, &price->form->form))) {
-            price->cost = cost_of_gap(STATUS_UNMODELED, "the model has no data for it");
-            pricing->skipped_vector_line = pricing->skipped_vector_line || price->form->setup;
-            continue;
-        }
-        price->cost = cost_of_row(pricing, &region, &row);
-        if (--rows_left && !mca_next_row(&region, &row))
-            return false;
-    }
-    return rows_left == 0;
+    if (is_sound && rows.left && range.first < range.end && pricing->order[range.first]->form->setup &&
+        !is_separator(&rows.row))
+        is_sound = span_contains(rows.row.rest, "vsetvli") && pass_row(&rows);
+    for (size_t i = range.first; is_sound && i < range.end; i++)
+        is_sound = read_price(pricing, &rows, pricing->order[i]);
+    return is_sound && rows.left == 0;
 }
 
 static ReadOutcome read_regions(void *context, Range range, const ProcessResult *run) {

@@ -134,18 +134,12 @@ bool mca_next_row(McaRegion *region, McaRow *row) {
     return is_whole;
 }
 
-bool mca_row_is(const McaRegion *region, const McaRow *row, const Form *form) {
+bool mca_row_is(const McaRow *row, const char *opcode) {
     Span rest = row->rest;
     Span word;
-    if (region->has_bypass_and_opcode) /* the resources come first, if there are any */
-        return span_next_word(&rest, &word) &&
-               (span_is(word, form->opcode) || (span_next_word(&rest, &word) && span_is(word, form->opcode)));
-    Span wanted = span_of(form->assembly);
-    for (Span expected; span_next_word(&wanted, &expected);) {
-        if (!span_next_word(&rest, &word) || !span_equal(word, expected))
-            return false;
-    }
-    return span_trim(rest).size == 0;
+    /* The resources come first, if there are any. */
+    return span_next_word(&rest, &word) &&
+           (span_is(word, opcode) || (span_next_word(&rest, &word) && span_is(word, opcode)));
 }
 
 /* As JSON has them: 0.5 and 12, but not 01, .5 or 1.2.3. */

@@ -34,8 +34,8 @@ typedef struct {
 /* False when the row makes no sense. */
 bool mca_next_row(McaRegion *region, McaRow *row);
 
-/* Whether the row is of this opcode or, where llvm-mca does not name opcodes, this line. */
-bool mca_row_is(const McaRegion *region, const McaRow *row, const Form *form);
+/* Whether the row is of this opcode, in a region that names opcodes. */
+bool mca_row_is(const McaRow *row, const char *opcode);
 
 /* Appends a JSON object of the ports that the row uses. */
 void mca_add_ports(const McaRegion *region, const McaRow *row, Buffer *json);

@@ -18,14 +18,13 @@ void fuzz_mc(const FuzzInput *input) {
 }
 
 void fuzz_mca(const FuzzInput *input) {
-    const Form form = {ISA_AARCH64, "ADDXrs", "", "add x0, x1, x2"};
     Span output = input->text;
     Buffer ports = {0};
     for (McaRegion region; mca_next_region(&output, &region);) {
         size_t count = 0;
         for (McaRow row; mca_next_row(&region, &row); count++) {
             REQUIRE(!(row.uops < 0 || row.latency < 0 || row.rthroughput < 0 || row.bypass_latency < 0));
-            mca_row_is(&region, &row, &form);
+            mca_row_is(&row, "ADDXrs");
             buffer_truncate(&ports, 0);
             mca_add_ports(&region, &row, &ports);
             fuzz_require_json(buffer_text(&ports));
