@@ -25,10 +25,19 @@ static bool fail_unfinished(const Store *store, Error *error) {
                 store->path);
 }
 
+/* SQLite keeps the errno of a failed write with the file, not with the connection. */
+static int system_code_of(const Store *store, int code) {
+    int system_code = (code & 0xff) == SQLITE_CANTOPEN ? sqlite3_system_errno(store->database) : 0;
+    if ((code & 0xff) == SQLITE_IOERR)
+        sqlite3_file_control(store->database, "main", SQLITE_FCNTL_LAST_ERRNO, &system_code);
+    return system_code;
+}
+
 bool store_fail(const Store *store, int code, Error *error) {
+    const int system_code = system_code_of(store, code);
     const char *const cause =
         sqlite3_errcode(store->database) == code ? sqlite3_errmsg(store->database) : sqlite3_errstr(code);
-    const int system_code = sqlite3_system_errno(store->database);
+
     if ((code & 0xff) == SQLITE_NOMEM || sqlite3_extended_errcode(store->database) == SQLITE_IOERR_NOMEM)
         return FAIL_MEMORY(error);
     switch (code & 0xff) {

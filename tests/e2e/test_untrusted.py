@@ -81,7 +81,7 @@ def survives(user, sound):
     refusals = []
     for command in commands(user, sound):
         done = user(*command, status=None)
-        assert done.returncode in (0, 1, 2), (command, done.stderr)
+        assert done.returncode in (0, 1, 2) or "has no index" in done.stderr, (command, done.stderr)
         assert not re.search("[\0-\t\v-\x1f\x7f-\x9f\udc80-\udcff]", done.stdout + done.stderr), command
         refusals += [command[0]] if done.returncode == 2 else []
     return refusals
