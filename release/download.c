@@ -113,6 +113,7 @@ static bool configure(Transfer *transfer, Error *error) {
         authorities = getenv("SSL_CERT_FILE");
     const bool failed = curl->set(handle, CURLOPT_ERRORBUFFER, transfer->cause) ||
                         curl->set(handle, CURLOPT_FAILONERROR, 1L) ||
+                        curl->set(handle, CURLOPT_CONNECTTIMEOUT, (long)transfer->settings->seconds + 2) ||
                         curl->set(handle, CURLOPT_USERAGENT, "perfdb/" PERFDB_VERSION) ||
                         curl->set(handle, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)transfer->settings->limit) ||
                         curl->set(handle, CURLOPT_WRITEFUNCTION, take_bytes) ||
@@ -158,6 +159,9 @@ static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, Error *erro
         return ATTEMPT_MAY_PASS;
     }
     switch (code) {
+    case CURLE_OUT_OF_MEMORY:
+        (void)FAIL_MEMORY(error);
+        return ATTEMPT_FAILED;
     case CURLE_URL_MALFORMAT:
         error_set(error, ERROR_INPUT, "it is not a valid URL (%s)", cause);
         return ATTEMPT_FAILED;

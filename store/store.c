@@ -13,7 +13,8 @@
 enum {
     APPLICATION_ID = 0x70657266,
     BUSY_MILLISECONDS = 5000,
-    OLDEST_SQLITE = 3035000, /* the first with AS MATERIALIZED */
+    OLDEST_SQLITE = 3036000, /* the first in which every build has sqlite3_serialize */
+    LONGEST_PATH = 504,      /* SQLite's 512, less the name of a journal */
     LONGEST_DOCUMENT = 256 * 1024 * 1024,
     STEPS_BETWEEN_INTERRUPT_CHECKS = 100000,
 };
@@ -87,9 +88,18 @@ static int is_interrupted(void *context) {
     return interrupt_signal();
 }
 
+static bool check_path_length(const char *path, Error *error) {
+    char *const whole = realpath(path, NULL);
+    const bool fits = span_of(whole).size <= LONGEST_PATH;
+    free(whole);
+    return fits ||
+           FAIL(error, ERROR_INPUT,
+                "SQLite opens no path of more than %d bytes. Name a shorter one with --db", LONGEST_PATH);
+}
+
 static bool connect_to(Store *store, const char *path, int flags, const char *vfs, Error *error) {
     if (sqlite3_libversion_number() < OLDEST_SQLITE)
-        return FAIL(error, ERROR_ENVIRONMENT, "this system has SQLite %s, and perfdb needs 3.35. Upgrade it",
+        return FAIL(error, ERROR_ENVIRONMENT, "this system has SQLite %s, and perfdb needs 3.36. Upgrade it",
                     sqlite3_libversion());
     /* SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
     const char *const plain = arena_format(&store->arena, "%s%s", path[0] == '/' ? "" : "./", path);
@@ -97,7 +107,7 @@ static bool connect_to(Store *store, const char *path, int flags, const char *vf
         return false;
     const int code = sqlite3_open_v2(plain, &store->database, flags | SQLITE_OPEN_NOMUTEX, vfs);
     if (code != SQLITE_OK)
-        return store_fail(store, code, error);
+        return check_path_length(path, error) && store_fail(store, code, error);
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
     sqlite3_progress_handler(store->database, STEPS_BETWEEN_INTERRUPT_CHECKS, is_interrupted, NULL);
     sqlite3_limit(store->database, SQLITE_LIMIT_LENGTH, LONGEST_DOCUMENT);

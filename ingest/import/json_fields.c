@@ -30,6 +30,7 @@ static void fail_at(Span text, size_t offset, const char *what, Error *error) {
 
 typedef struct {
     size_t excess;     /* the offset at which a limit is passed, or the size */
+    size_t nul;        /* the offset of an escaped NUL, at which cJSON would end the string; or 0 */
     bool is_cut_short; /* a string or a bracket is still open at the end */
 } Outline;
 
@@ -37,10 +38,12 @@ typedef struct {
 static Outline outline_of(Span text) {
     long depth = 0;
     size_t values = 1;
+    size_t nul = 0;
     bool in_string = false;
     for (size_t i = 0; i < text.size; i++) {
         const char c = text.data[i];
         if (in_string && c == '\\') {
+            nul = !nul && span_starts(span_from(text, i), "\\u0000") ? i : nul;
             i++;
         } else if (c == '"') {
             in_string = !in_string;
@@ -49,9 +52,9 @@ static Outline outline_of(Span text) {
             values += c == '{' || c == '[' || c == ',';
         }
         if (depth > MAX_DEPTH || values > MAX_VALUES)
-            return (Outline){i, false};
+            return (Outline){i, nul, false};
     }
-    return (Outline){text.size, in_string || depth > 0};
+    return (Outline){text.size, nul, in_string || depth > 0};
 }
 
 cJSON *json_parse(Span text, Error *error) {
@@ -66,6 +69,10 @@ cJSON *json_parse(Span text, Error *error) {
             text, outline.excess,
             "a result file may have 4000000 values, nested 16 deep, at most; check that it is the right file",
             error);
+        return NULL;
+    }
+    if (outline.nul) {
+        fail_at(text, outline.nul, "text cannot hold a NUL; remove it", error);
         return NULL;
     }
     const char *stop = text.data;

@@ -60,6 +60,8 @@ static bool take_event(Builder *builder, const yaml_event_t *event, DocumentRead
     switch (event->type) {
     case YAML_SCALAR_EVENT: {
         const Span text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+        if (strlen(text.data) != text.size)
+            return FAIL_AT(builder->import, line, error, "text cannot hold a NUL. Mend the line");
         const bool is_null = text.size == 0 || span_is(text, "null") || span_is(text, "~");
         return add_node(builder, NODE_SCALAR, is_null ? NULL : arena_copy(&builder->arena, text), line,
                         error);

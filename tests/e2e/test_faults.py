@@ -92,6 +92,11 @@ def test_a_limit_on_file_size_is_a_full_disk(perfdb, tmp_path):
     assert not list(tmp_path.glob("perfdb.db*"))
 
 
+def test_a_path_that_is_too_long_for_sqlite_is_named(perfdb, tmp_path):
+    database = tmp_path.joinpath(*["folder" * 20] * 5, "perfdb.db")
+    assert "a shorter one" in perfdb("import", run_file(tmp_path, "first"), "--db", database, status=2).stderr
+
+
 def test_messages_to_a_closed_stream_do_not_reach_the_database(perfdb, tmp_path):
     perfdb("import", run_file(tmp_path, "first"))
     sheet = tmp_path / "sheet.csv"

@@ -40,6 +40,7 @@ IMPORTS = {
     "CSV cores": ("core," + SHEET, lambda i: f"my{i},ADDXri,1\n", 1001, "more than 1000 cores"),
     "CSV sources": ("source_id,kind," + SHEET, lambda i: f"{i},measured,ADDXri,1\n", 1001, "1000 sources"),
     "YAML nesting": ("- llvmName: ", "{a: [", MEBIBYTE, "nested 16 deep"),
+    "a NUL in YAML": ('- llvmName: "ADD\\0"\n', lambda i: "", 1, "cannot hold a NUL"),
     "YAML aliases": ("- llvmName: &a0 [x]\n", lambda i: f"- &a{i + 1} [*a{i}, *a{i}]\n", 99, "aliases"),
     "YAML directives": ("# llvmName:\n", lambda i: f"%TAG !t{i}! x\n", 200000, "%TAG"),
     "JSON nesting": ('{"a":', "[", 10 * MEBIBYTE, "nested 16 deep"),

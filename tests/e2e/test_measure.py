@@ -194,6 +194,7 @@ def test_a_truncated_result_is_refused_with_the_line(run, perfdb, tmp_path, size
     ('"latency_paths":null', '"latency_paths":[{"from":0,"to":1,"min":3,"max":2}]', "latency_paths[0].max"),
     ('"status":"[a-z]+"', '"status":"fine"', "instructions[0].status must be"),
     ('"opcode":"', r'"opcode":"\\u001b[2J', "instructions[0].opcode must be a name"),
+    ('"opcode":"', r'"opcode":"A\\u0000', "cannot hold a NUL"),
     (r'\n\{"isa":"\w+"', '\n{"isa":"mips"', "instructions[0].isa must be"),
     (r'\n\{"isa".*', r"\g<0>\g<0>", "instructions[1] must be the only row"),
     ('"value":[^,]+', '"value":1e999', "kernels[0].value must be"),
