@@ -142,7 +142,7 @@ static bool read_index_row(Site *site, Span markup, size_t line, Error *error) {
                     site->index, line, row->label);
     if (span_trim(throughput).size)
         row_set_rthroughput(import, row, cycles);
-    if (span_next_word(&rest, &uops) && span_to_real(uops, &cycles) && cycles >= 0)
+    if (span_next_word(&rest, &uops) && span_to_real(uops, &cycles) && import_is_possible(cycles))
         row->cost.uops = cycles;
     const double longest = longest_of(html_text(latency, &import->arena));
     if (!read_page(site, link, longest, row, error))

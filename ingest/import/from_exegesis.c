@@ -61,7 +61,7 @@ static void read_vector_type(Import *import, Span config, ImportRow *row) {
 
 static void add_port(Buffer *ports, const char *name, double load) {
     /* Counters pick up a little of the loop around the snippet. */
-    if (!(load >= 0.05 && isfinite(load)))
+    if (!(load >= 0.05 && import_is_possible(load)))
         return;
     if (ports->size == 0)
         buffer_add_char(ports, '{');
@@ -85,7 +85,7 @@ static bool read_measurement(Import *import, const Node *measurement, Span mode,
         row_set_rthroughput(import, row, value);
     else if (strcmp(key, "NumMicroOps") != 0)
         add_port(ports, key, value);
-    else if ((value >= 0 && isfinite(value)) || row_refuse(import, row, "uop count", value))
+    else if (import_is_possible(value) || row_refuse(import, row, "uop count", value))
         row->cost.uops = round(value);
     return true;
 }

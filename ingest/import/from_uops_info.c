@@ -251,7 +251,7 @@ static bool read_figure(Import *import, ImportRow *row, Column column, Span text
         return false;
     if (column == THROUGHPUT)
         row_set_rthroughput(import, row, last);
-    else if ((first >= 0 && isfinite(first)) || row_refuse(import, row, "uop count", first))
+    else if (import_is_possible(first) || row_refuse(import, row, "uop count", first))
         row->cost.uops = first;
     return true;
 }

@@ -137,7 +137,7 @@ static bool read_figures(Import *import, const SheetRow *cells, ImportRow *row, 
         const bool is_possible =
             column == RTHROUGHPUT && !is_modeled
                 ? row_set_rthroughput(import, row, value)
-                : (isfinite(value) && value >= 0) || row_refuse(import, row, figures[i].name, value);
+                : import_is_possible(value) || row_refuse(import, row, figures[i].name, value);
         if (is_possible)
             *figures[i].value = fabs(value);
         else
@@ -147,8 +147,7 @@ static bool read_figures(Import *import, const SheetRow *cells, ImportRow *row, 
 }
 
 static bool is_number_or_null(const cJSON *value) {
-    return cJSON_IsNull(value) ||
-           (cJSON_IsNumber(value) && value->valuedouble >= 0 && isfinite(value->valuedouble));
+    return cJSON_IsNull(value) || (cJSON_IsNumber(value) && import_is_possible(value->valuedouble));
 }
 
 static bool is_well_formed(const char *text, Column column) {

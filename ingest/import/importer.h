@@ -27,6 +27,9 @@ ImportRow *import_add_row(Import *import, size_t line, Span label, ImportCore *c
 void row_skip(ImportRow *row, const char *reason);
 void row_leave_unmatched(ImportRow *row, const char *reason);
 
+/* For cycles and counts: not negative, and not beyond anything real. */
+bool import_is_possible(double cycles);
+
 /* Each leaves an impossible figure out, counts it, says so in the row's note and gives false. */
 bool row_set_latency(Import *import, ImportRow *row, double cycles);
 bool row_set_rthroughput(Import *import, ImportRow *row, double cycles);

@@ -91,6 +91,8 @@ static Cost read_cost(JsonFields *fields) {
     cost.latency = fields_number(fields, "latency", FIELD_NULLABLE, 0, MAX_CYCLES);
     cost.latency_paths = read_paths(fields);
     cost.rthroughput = fields_number(fields, "rthroughput", FIELD_NULLABLE, 0, MAX_CYCLES);
+    fields_expect(fields, cost.rthroughput != 0 || cost.status != STATUS_OK, "rthroughput",
+                  "above 0, or null");
     cost.spread = fields_number(fields, "spread", FIELD_NULLABLE, 0, MAX_VALUE);
     cost.uops = fields_number(fields, "uops", FIELD_NULLABLE, 0, MAX_CYCLES);
     fields_expect(fields, memory_from_name(fields_text(fields, "memory", FIELD_NULLABLE), &cost.memory),

@@ -53,19 +53,19 @@ bool row_refuse(Import *import, ImportRow *row, const char *figure, double value
     return false;
 }
 
-static bool is_possible(double cycles) {
+bool import_is_possible(double cycles) {
     return cycles >= 0 && cycles < most_cycles;
 }
 
 bool row_set_latency(Import *import, ImportRow *row, double cycles) {
-    if (!is_possible(cycles))
+    if (!import_is_possible(cycles))
         return row_refuse(import, row, "latency", cycles);
     row->cost.latency = fabs(cycles);
     return true;
 }
 
 bool row_set_rthroughput(Import *import, ImportRow *row, double cycles) {
-    if (!is_possible(cycles) || cycles == 0)
+    if (!import_is_possible(cycles) || cycles == 0)
         return row_refuse(import, row, "throughput", cycles);
     row->cost.rthroughput = cycles;
     return true;
@@ -77,8 +77,8 @@ static bool same_end(PathEnd left, PathEnd right) {
 
 bool row_add_path(Import *import, ImportRow *row, PathEnd from, PathEnd to, double min, double max) {
     enum { MAX_PATHS = 100 };
-    if (!is_possible(max) || (!isnan(min) && (!is_possible(min) || min > max)))
-        return row_refuse(import, row, "latency", is_possible(max) ? min : max);
+    if (!import_is_possible(max) || (!isnan(min) && (!import_is_possible(min) || min > max)))
+        return row_refuse(import, row, "latency", import_is_possible(max) ? min : max);
     row->cost.latency = fmax(row->cost.latency, max);
     ImportPath **place = &row->paths;
     for (size_t count = 0; *place; place = &(*place)->next) {

@@ -330,9 +330,9 @@ def test_a_bad_file_is_refused_and_nothing_changes(built_copy, tmp_path, load, c
 
 def test_impossible_figures_are_refused(built_copy, load):
     rows = ["FADDv4f32,0,1", "FSUBv4f32,2,0", "FMULv4f32,2,-1", "FDIVv4f32,-2,1",
-            "FABSv4f32,NaN,1", "FNEGv4f32,2,inf"]
+            "FABSv4f32,NaN,1", "FNEGv4f32,2,inf", "FMAXv4f32,1e300,1"]
     summary = load("opcode,latency,rthroughput\n" + "\n".join(rows), "--core", "neoverse-n1")
-    assert (summary["refused"], figures(built_copy)) == (5, {"FADDv4f32": (0, 1)})
+    assert (summary["refused"], figures(built_copy)) == (6, {"FADDv4f32": (0, 1)})
 
 
 def test_a_doubtful_row_is_not_matched(built_copy, load):

@@ -34,8 +34,8 @@ def refusal(perfdb, arguments, stdin=subprocess.DEVNULL, mebibytes=256):
 
 # Each is a start, a piece with its number of repeats, and the message.
 IMPORTS = {
-    "CSV row": (SHEET, "x", 10 * MEBIBYTE, "longer than 65,536 bytes"),
-    "CSV quote": (SHEET + '"', "x\n", 5 * MEBIBYTE, "longer than 65,536 bytes"),
+    "CSV row": (SHEET, "x", MEBIBYTE, "longer than 65,536 bytes"),
+    "CSV quote": (SHEET + '"', "x\n", MEBIBYTE, "longer than 65,536 bytes"),
     "CSV fields": (SHEET, ",", 256, "more than 256 fields"),
     "CSV cores": ("core," + SHEET, lambda i: f"my{i},ADDXri,1\n", 1001, "more than 1000 cores"),
     "CSV sources": ("source_id,kind," + SHEET, lambda i: f"{i},measured,ADDXri,1\n", 1001, "1000 sources"),
@@ -43,8 +43,8 @@ IMPORTS = {
     "a NUL in YAML": ('- llvmName: "ADD\\0"\n', lambda i: "", 1, "cannot hold a NUL"),
     "YAML aliases": ("- llvmName: &a0 [x]\n", lambda i: f"- &a{i + 1} [*a{i}, *a{i}]\n", 99, "aliases"),
     "YAML directives": ("# llvmName:\n", lambda i: f"%TAG !t{i}! x\n", 200000, "%TAG"),
-    "JSON nesting": ('{"a":', "[", 10 * MEBIBYTE, "nested 16 deep"),
-    "JSON values": ('{"a":[', "0,", 30 * MEBIBYTE, "4000000 values"),
+    "JSON nesting": ('{"a":', "[", MEBIBYTE, "nested 16 deep"),
+    "JSON values": ('{"a":[', "0,", 4 * MEBIBYTE, "4000000 values"),
     "HTML nesting": (PAGE % ("<b>" * 5000 + "1"), "", 0, "256 tags"),
     "HTML row": (PAGE % (" " * 16338 + "1234567890"), "", 0, "16384 bytes"),
     "HTML tables": (PAGE % "1", "<table></table>", 200, "over 200"),

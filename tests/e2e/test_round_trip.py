@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from conftest import Perfdb
+from conftest import ROOT, Perfdb
 
 COLUMNS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, model, borrowed,"
            " latency, latency_paths, rthroughput, spread, uops, ports, memory, best, bypass_latency, note")
@@ -55,3 +55,8 @@ def test_random_rows(perfdb, tmp_path, seed):
         "instructions": [random_row(chance, number) for number in range(300)]}))
     perfdb("import", tmp_path / "run.json")
     assert lost(perfdb, tmp_path, "board7") == []
+
+
+def test_a_throughput_of_zero_which_would_not_read_back_is_refused(perfdb):
+    text = (ROOT / "tests" / "fuzz" / "seeds" / "result" / "run.json").read_text().replace("0.25", "0")
+    assert "rthroughput must be above 0" in perfdb("import", "-", stdin=text, status=2).stderr

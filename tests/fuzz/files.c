@@ -18,7 +18,7 @@ static bool match_line(void *context, Isa isa, Syntax syntax, Span line, LineMat
 }
 
 static bool is_figure(double value) {
-    return isnan(value) || (isfinite(value) && value >= 0);
+    return isnan(value) || (value >= 0 && value <= 1e9);
 }
 
 static void check_cost(const Cost *cost) {
