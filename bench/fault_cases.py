@@ -81,7 +81,8 @@ class Site:
         if has_host:
             self.run(self.database, "measure", "--opcode=add", *tools)
             shutil.copyfile(self.database, self.folder / "released.db")
-        self.run(self.folder / "released.db" if has_host else other, "release", "--output=release", "--level=1")
+        released = self.folder / "released.db" if has_host else other
+        self.run(released, "release", "--output=release", "--level=1")
         self.run(self.database, "import", "old.json")
 
     def cases(self) -> list[Case]:
@@ -93,13 +94,15 @@ class Site:
             "query-json": ["query", "FMLAv4f32", "--json", "--port=V0"],
             "annotate": ["annotate", loop, core], "summary": ["annotate", loop, core, "--summary"],
             "audit": ["audit", core], "kernels": ["kernels"], "sources": ["sources"], "cores": ["cores"],
-            "coverage": ["coverage", core], "compare": ["compare", core, "--core=neoverse-v2", "fmla", "--db", other],
+            "coverage": ["coverage", core],
+            "compare": ["compare", core, "--core=neoverse-v2", "fmla", "--db", other],
         }
         return [
             Case("build", ["build", "--core=neoverse-v2", *tools]),
             Case("build-cold", ["build", "--core=neoverse-v2", *tools[:-1]], is_cold=True),
             Case("measure", ["measure", "--opcode=*mul", *tools], repeats=False),
-            Case("measure-suite", ["measure", "--suite=gemm", "--size=16", "--output=run.json"], repeats=False),
+            Case("measure-suite", ["measure", "--suite=gemm", "--size=16", "--output=run.json"],
+                 repeats=False),
             Case("import", ["import", *inputs, core]),
             Case("import-database", ["import", other]),
             Case("fetch", ["fetch", f"{self.url}/release/"]),

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -26,8 +26,8 @@ from targets import Target, report
 PATIENCE_SECONDS = 900
 ORPHAN_SECONDS = 60
 # How often each case is killed at a random time, of every 200 kills.
-KILLS = {"build": 47, "build-cold": 3, "measure": 25, "measure-suite": 25, "import": 25, "import-database": 25,
-         "fetch": 50}
+KILLS = {"build": 47, "build-cold": 3, "measure": 25, "measure-suite": 25, "import": 25,
+         "import-database": 25, "fetch": 50}
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ def run_usual(site: Site, case: Case, wants_census: bool) -> Usual:
 def has_orphan(session: int) -> bool:
     deadline = time.monotonic() + ORPHAN_SECONDS
     while time.monotonic() < deadline:
-        states = subprocess.run(["ps", "-o", "stat=", "-s", str(session)], capture_output=True, text=True).stdout
-        if all(state.startswith("Z") for state in states.split()):
+        states = subprocess.run(["ps", "-o", "stat=", "-s", str(session)], capture_output=True, text=True)
+        if all(state.startswith("Z") for state in states.stdout.split()):
             return False
         time.sleep(0.1)
     return True
@@ -117,7 +117,8 @@ FAULTS: dict[str, Fault] = {
 landed: list[bool] = []
 
 
-def choose_moments(fault: str, usual: Usual, options: argparse.Namespace, dice: random.Random) -> list[float]:
+def choose_moments(fault: str, usual: Usual, options: argparse.Namespace,
+                   dice: random.Random) -> Sequence[float]:
     if fault == "time":
         return [dice.random() for _ in range(-(-KILLS[usual.trial.case.name] * options.kills // 200))]
     if fault == "memory":
@@ -138,7 +139,8 @@ def attempt(fault: str, usual: Usual, moment: float) -> bool:
 
 
 def try_case(site: Site, case: Case, options: argparse.Namespace) -> list[Target]:
-    wanted = {"time": options.kills and case.writes, "kill": options.writes and case.writes and not case.is_cold,
+    wanted = {"time": options.kills and case.writes,
+              "kill": options.writes and case.writes and not case.is_cold,
               "memory": options.allocations and not case.is_cold}
     wanted["disk"] = wanted["kill"]
     targets = []
@@ -150,9 +152,9 @@ def try_case(site: Site, case: Case, options: argparse.Namespace) -> list[Target
         landed.clear()
         with ThreadPoolExecutor(options.jobs) as pool:
             wrong = sum(pool.map(partial(attempt, fault, usual), moments))
-        targets.append(Target(f"{case.name}, {fault}: {len(moments)} runs, {sum(landed)} stopped; wrong", wrong,
-                              "", at_most=0))
-        print(targets[-1].what, wrong, file=sys.stderr, flush=True)
+        what = f"{case.name}, {fault}: {len(moments)} runs, {sum(landed)} stopped; wrong"
+        targets.append(Target(what, wrong, "", at_most=0))
+        print(what, wrong, file=sys.stderr, flush=True)
     return targets
 
 
@@ -182,7 +184,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, \
             QuietServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        site = Site(Path(folder), options.cache and options.cache.resolve(), f"http://127.0.0.1:{server.server_port}")
+        site = Site(Path(folder), options.cache and options.cache.resolve(),
+                    f"http://127.0.0.1:{server.server_port}")
         cases = [case for case in site.cases() if case.name in options.cases or not options.cases]
         if unknown := set(options.cases) - {case.name for case in cases}:
             parser.error(f"no such case: {', '.join(unknown)}")

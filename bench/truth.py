@@ -22,7 +22,8 @@ LLVM = Path(os.environ.get("PERFDB_TEST_LLVM", "/usr/lib/llvm-22/bin"))
 FIRST_LINE = {"aarch64": "add x0, x1, #1", "riscv64": "add a0, a1, a2", "x86_64": "addl %esi, %ebx"}
 
 
-def run_tool(tool: str, row: sqlite3.Row, lines: list[str], *options: str) -> subprocess.CompletedProcess[str]:
+def run_tool(tool: str, row: sqlite3.Row, lines: list[str],
+             *options: str) -> subprocess.CompletedProcess[str]:
     triple = f"--{'triple' if tool == 'llvm-mc' else 'mtriple'}={row['isa']}"
     return subprocess.run([str(LLVM / tool), triple, f"--mcpu={row['core']}", *options],
                           input="\n".join(lines) + "\n", capture_output=True, text=True, check=False)
@@ -70,8 +71,8 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
         flags = info[place][21:35]
         memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
         shares = re.match(r"[ \d.-]*", pressure[place])
-        told = ([float(word) for word in words[:3]], not names_opcodes() or row["opcode"] in words, memory or None,
-                [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
+        told = ([float(word) for word in words[:3]], not names_opcodes() or row["opcode"] in words,
+                memory or None, [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
         stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
                   list(json.loads(row["ports"]).values()))
         if told != stored:
@@ -100,7 +101,8 @@ def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
              for number, (_, line) in enumerate(supported)]
     output = run_tool("llvm-mc", rows[0], lines, "--show-inst").stdout
     given = dict(re.findall(r"^L(\d+):\n\t[^\n]*(?:\n [^\n]*)??<MCInst #\d+ (\w+)", output, re.MULTILINE))
-    return [f"{rows[0]['core']} {opcode} `{line}`: supported is {is_supported}, llvm-mc gives {given.get(str(number))}"
+    return [f"{rows[0]['core']} {opcode} `{line}`: supported is {is_supported},"
+            f" llvm-mc gives {given.get(str(number))}"
             for number, ((opcode, line), is_supported) in enumerate(supported.items())
             if is_supported != (given.get(str(number)) == opcode)]
 
@@ -123,7 +125,8 @@ def check_core(database: Path, core: str, isa: str) -> tuple[int, list[str]]:
 def main() -> int:
     database = Path(sys.argv[1])
     with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
-        built = connection.execute("SELECT name, isa FROM cores WHERE id IN (SELECT core FROM core_models)").fetchall()
+        built = connection.execute(
+            "SELECT name, isa FROM cores WHERE id IN (SELECT core FROM core_models)").fetchall()
     names, isas = zip(*[(name, isa) for name, isa in built if name in sys.argv[2:] or len(sys.argv) == 2])
     with ProcessPoolExecutor() as pool:
         results = list(pool.map(check_core, repeat(database), names, isas))

@@ -28,7 +28,8 @@ def run_file(folder, name):
 
 
 def runs(perfdb):
-    return sorted(row["source_id"] for row in perfdb.sql("SELECT source_id FROM sources WHERE name = 'perfdb'"))
+    return [row["source_id"] for row in
+            perfdb.sql("SELECT source_id FROM sources WHERE name = 'perfdb' ORDER BY 1")]
 
 
 @pytest.mark.skipif(not PROGRAM.with_name("perfdb_faulty").exists(), reason="perfdb_faulty needs glibc")

@@ -72,8 +72,9 @@ def commands(user, sound):
         ("annotate", inputs / "loop.s", CORE), ("annotate", inputs / "loop.s", CORE, "--summary"),
         ("compare", CORE, "--core=neoverse-v2"), ("cores",), ("sources",), ("coverage", CORE), ("kernels",),
         ("audit", CORE), ("diff", sound, user.database), ("export", "--json"),
-        ("export", "--format=html", "--output", home / "site"), ("release",), ("import", user.database, *other),
-        (*fetch(user.database), *other), ("import", inputs / "sheet.csv", CORE)]
+        ("export", "--format=html", "--output", home / "site"), ("release",),
+        ("import", user.database, *other), (*fetch(user.database), *other),
+        ("import", inputs / "sheet.csv", CORE)]
 
 
 def survives(user, sound):
@@ -128,7 +129,8 @@ def test_what_is_odd_is_refused(user, script, message):
 
 def test_a_text_that_could_not_be_read_back_is_not_written(user, sound, tmp_path):
     path = tmp_path / "long.json"
-    path.write_text(result_file("b", 2).replace('"details": {}', '"details": {"a": "%s"}' % ("a" * 5_000_000)))
+    details = '"details": {"a": "%s"}' % ("a" * 5_000_000)
+    path.write_text(result_file("b", 2).replace('"details": {}', details))
     user("import", path, status=2)
     assert user.database.read_bytes() == sound.read_bytes()
 
@@ -139,8 +141,8 @@ def test_comments_and_spacing_are_no_part_of_the_format(user):
 
 
 def test_own_views_and_indexes_are_allowed_and_kept(user, sound):
-    change(user.database, f"CREATE VIEW mine AS {ENDLESS} SELECT i FROM n; CREATE INDEX quick ON costs (latency);"
-                          " ANALYZE")
+    change(user.database, f"CREATE VIEW mine AS {ENDLESS} SELECT i FROM n;"
+                          " CREATE INDEX quick ON costs (latency); ANALYZE")
     assert survives(user, sound) == ["release", "fetch"]
     assert "Drop it" in user("release", status=2).stderr
     user(*fetch(sound))
@@ -156,14 +158,15 @@ def test_an_own_table_is_neither_merged_nor_lost(user, sound):
 
 def columns(path):
     with closing(sqlite3.connect(path)) as connection:
-        return connection.execute("SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c"
-                                  " WHERE t.type = 'table' ORDER BY 1, 2").fetchall()
+        return connection.execute(
+            "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' ORDER BY 1, 2").fetchall()
 
 
 def test_text_stays_text(user, sound):
     keys = ("isa", "kind", "status", "memory", "shape", "traits", "layout", "roles", "mnemonic", "opcode")
-    lists = {"ports": "json_object({0}, 1)", "details": "json_object('blas', {0})", "names": "json_array({0})",
-             "parameters": "json_object('size', {0})",
+    lists = {"ports": "json_object({0}, 1)", "details": "json_object('blas', {0})",
+             "names": "json_array({0})", "parameters": "json_object('size', {0})",
              "latency_paths": "json_array(json_object('from', {0}, 'to', 0, 'min', 1, 'max', 1))"}
     controls = "char(27, 93, 48, 59, 7, 13, 155)"
     for table, column, kind in columns(sound):
@@ -171,7 +174,8 @@ def test_text_stays_text(user, sound):
             value = lists.get(column, f"coalesce({column}, '') || {{0}}").format(controls)
             change(user.database, f"UPDATE {table} SET {column} = {value}")
     assert "\\x1b]0;" in user("sources").stdout
-    assert not {"query", "annotate", "cores", "coverage", "kernels", "audit", "diff"} & set(survives(user, sound))
+    refusals = set(survives(user, sound))
+    assert not refusals & {"query", "annotate", "cores", "coverage", "kernels", "audit", "diff"}
 
 
 ODD_VALUES = ["NULL", "''", "'x'", "x'ff00'", "-1", "0", "0.001", "1e17", "-9223372036854775808", "1e999",

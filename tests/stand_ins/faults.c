@@ -99,16 +99,16 @@ void *malloc(size_t size) {
     return __interceptor_malloc ? __interceptor_malloc(size) : __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size) {
+void *calloc(size_t nmemb, size_t size) {
     if (allocation_fails(__builtin_return_address(0)))
         return NULL;
-    return __interceptor_calloc ? __interceptor_calloc(count, size) : __libc_calloc(count, size);
+    return __interceptor_calloc ? __interceptor_calloc(nmemb, size) : __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *old, size_t size) {
+void *realloc(void *ptr, size_t size) {
     if (allocation_fails(__builtin_return_address(0)))
         return NULL;
-    return __interceptor_realloc ? __interceptor_realloc(old, size) : __libc_realloc(old, size);
+    return __interceptor_realloc ? __interceptor_realloc(ptr, size) : __libc_realloc(ptr, size);
 }
 
 typedef enum { FATE_DONE, FATE_FULL, FATE_KILLED } Fate;
@@ -138,18 +138,18 @@ static ssize_t write_by(long call, int descriptor, const void *bytes, size_t siz
     return meet(fate) ? written : -1;
 }
 
-ssize_t write(int descriptor, const void *bytes, size_t size) {
-    return write_by(SYS_write, descriptor, bytes, size, 0);
+ssize_t write(int fd, const void *buf, size_t n) {
+    return write_by(SYS_write, fd, buf, n, 0);
 }
 
-ssize_t pwrite64(int descriptor, const void *bytes, size_t size, off64_t offset) {
-    return write_by(SYS_pwrite64, descriptor, bytes, size, offset);
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset) {
+    return write_by(SYS_pwrite64, fd, buf, n, offset);
 }
 
-int fsync(int descriptor) {
-    return meet(next_fate()) ? (int)syscall(SYS_fsync, descriptor) : -1;
+int fsync(int fd) {
+    return meet(next_fate()) ? (int)syscall(SYS_fsync, fd) : -1;
 }
 
-int rename(const char *from, const char *to) {
-    return meet(next_fate()) ? renameat(AT_FDCWD, from, AT_FDCWD, to) : -1;
+int rename(const char *old, const char *new) {
+    return meet(next_fate()) ? renameat(AT_FDCWD, old, AT_FDCWD, new) : -1;
 }
