@@ -95,41 +95,17 @@ static const char *helper(const Subject *subject, Helper wanted, const Slot *slo
     return helpers[slot->bank][wanted];
 }
 
-static void load_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "ldr x%u, [x16, #%zu]\n", number, offset);
-}
-
-static void store_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "str x%u, [x16, #%zu]\n", number, offset);
-}
-
-static void load_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    buffer_format(text, "ldr d%u, [x16, #%zu]\n", number, offset);
-    buffer_format(text, is_scalable(subject) ? "dup z%u.d, z%u.d[0]\n" : "dup v%u.2d, v%u.d[0]\n", number,
-                  number);
-}
-
-static void store_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "str d%u, [x16, #%zu]\n", number, offset);
-}
-
-static void enable_lanes(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    (void)offset;
-    buffer_format(text, "ptrue p%u.b\n", number);
-}
-
 static void enter(const Subject *subject, Buffer *text) {
     buffer_add_text(text, "stp d8, d9, [sp, #-64]!\nstp d10, d11, [sp, #16]\nstp d12, d13, [sp, #32]\n"
                           "stp d14, d15, [sp, #48]\nmov x16, x0\nmov x17, x1\n");
     if (subject_is(subject, "ld[fn]f1* rdffr*"))
         buffer_add_text(text, "setffr\n");
-    dialect_each_register(subject, BANK_VECTOR, load_vector, text);
-    dialect_each_register(subject, BANK_MASK, enable_lanes, text);
-    dialect_each_register(subject, BANK_GENERAL, load_general, text);
+    dialect_each_register(subject, BANK_VECTOR,
+                          is_scalable(subject) ? "ldr d@, [x16, #?]\ndup z@.d, z@.d[0]\n"
+                                               : "ldr d@, [x16, #?]\ndup v@.2d, v@.d[0]\n",
+                          text);
+    dialect_each_register(subject, BANK_MASK, "ptrue p@.b\n", text);
+    dialect_each_register(subject, BANK_GENERAL, "ldr x@, [x16, #?]\n", text);
 }
 
 static void count_down(const Subject *subject, Buffer *text) {
@@ -138,8 +114,8 @@ static void count_down(const Subject *subject, Buffer *text) {
 }
 
 static void leave(const Subject *subject, Buffer *text) {
-    dialect_each_register(subject, BANK_GENERAL, store_general, text);
-    dialect_each_register(subject, BANK_VECTOR, store_vector, text);
+    dialect_each_register(subject, BANK_GENERAL, "str x@, [x16, #?]\n", text);
+    dialect_each_register(subject, BANK_VECTOR, "str d@, [x16, #?]\n", text);
     buffer_add_text(text, "ldp d14, d15, [sp, #48]\nldp d12, d13, [sp, #32]\nldp d10, d11, [sp, #16]\n"
                           "ldp d8, d9, [sp], #64\nret\n");
 }

@@ -61,12 +61,18 @@ size_t dialect_slot_at(const Subject *subject, size_t operand) {
                : NO_SLOT;
 }
 
-void dialect_each_register(const Subject *subject, Bank bank, RegisterWriter write, Buffer *text) {
+void dialect_each_register(const Subject *subject, Bank bank, const char *pattern, Buffer *text) {
     if (bank != BANK_GENERAL && !subject_uses(subject, bank))
         return;
     for (unsigned number = 0; number < BANK_SIZE; number++)
-        if (subject->free[bank] >> number & 1U)
-            write(subject, number, state_offset(bank, number), text);
+        for (const char *c = pattern; *c && (subject->free[bank] >> number & 1U); c++) {
+            if (*c == '@' || *c == '?')
+                buffer_format(text, "%zu", *c == '@' ? number : state_offset(bank, number));
+            else if (*c == '~')
+                buffer_add_text(text, subject->dialect->general_names[number]);
+            else
+                buffer_add_char(text, *c);
+        }
 }
 
 void dialect_replace(Span text, Span part, const char *replacement, Buffer *result) {

@@ -17,7 +17,8 @@ typedef enum {
 
 struct Dialect {
     uint32_t free[REGISTER_BANKS];
-    const char *address_only; /* patterns: mnemonics that compute an address and do not go there */
+    const char *const *general_names; /* NULL where numbers do */
+    const char *address_only;         /* patterns: mnemonics that compute an address and do not go there */
     /* Why the line is not ordinary user-mode computation that fits in a loop, or NULL. */
     const char *(*refusal)(const Instruction *line);
     /* Appends the line as loops need it, with the same opcode and operands. */
@@ -56,9 +57,9 @@ void dialect_fill(Subject *subject, Bank bank, uint64_t value);
 /* The slot of an operand's first register, or NO_SLOT. */
 size_t dialect_slot_at(const Subject *subject, size_t operand);
 
-/* Calls `write` for each free register of `bank`, if the subject uses that bank. */
-typedef void (*RegisterWriter)(const Subject *subject, unsigned number, size_t offset, Buffer *text);
-void dialect_each_register(const Subject *subject, Bank bank, RegisterWriter write, Buffer *text);
+/* Appends `pattern` for each free register of `bank`, if the subject uses that bank. In it, @ stands for the
+ * register's number, ~ for its name, and ? for the offset of its value in the State. */
+void dialect_each_register(const Subject *subject, Bank bank, const char *pattern, Buffer *text);
 
 /* Appends `text` with its stretch `part` replaced. */
 void dialect_replace(Span text, Span part, const char *replacement, Buffer *result);

@@ -84,12 +84,12 @@ static void describe_groups(Subject *subject, VectorType type) {
         if (slot->bank != BANK_VECTOR)
             continue;
         /* Carries and merges name the mask as an ordinary operand. */
-if (slot->operand == 3 && slot->number == 0) {
-slot->use = USE_MASK;
-slot->value = UINT64_MAX;
-}
-if (slot->use == USE_MASK)
-continue;
+        if (slot->operand == 3 && slot->number == 0) {
+            slot->use = USE_MASK;
+            slot->value = UINT64_MAX;
+        }
+        if (slot->use == USE_MASK)
+            continue;
         const unsigned registers = (group_eighths(subject, type, slot) + 7) / 8;
         const unsigned fields =
             slot->operand == 0 && subject_is(subject, "*seg*") ? number_after(subject, "seg") : 1;
@@ -152,54 +152,24 @@ static const char *helper(const Subject *subject, Helper wanted, const Slot *slo
     return helpers[slot->bank][wanted];
 }
 
-static void load_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "ld x%u, %zu(t5)\n", number, offset);
-}
-
-static void store_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "sd x%u, %zu(t5)\n", number, offset);
-}
-
-static void load_float(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "fld f%u, %zu(t5)\n", number, offset);
-}
-
-static void store_float(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "fsd f%u, %zu(t5)\n", number, offset);
-}
-
-static void load_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "ld t0, %zu(t5)\nvmv.v.x v%u, t0\n", offset, number);
-}
-
-static void store_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "vmv.x.s t0, v%u\nsd t0, %zu(t5)\n", number, offset);
-}
-
-static void each_whole_vector(const Subject *subject, RegisterWriter write, Buffer *text) {
+static void each_whole_vector(const Subject *subject, const char *pattern, Buffer *text) {
     if (subject_uses(subject, BANK_VECTOR))
         buffer_add_text(text, "vsetvli t0, zero, e64, m1, ta, ma\n");
-    dialect_each_register(subject, BANK_VECTOR, write, text);
+    dialect_each_register(subject, BANK_VECTOR, pattern, text);
 }
 
 static void enter(const Subject *subject, Buffer *text) {
     const VectorType type = vector_type(subject);
     buffer_add_text(text, "addi sp, sp, -32\nsd s0, 0(sp)\nsd s1, 8(sp)\nfsd fs0, 16(sp)\nfsd fs1, 24(sp)\n"
                           "mv t5, a0\nmv t6, a1\n");
-    each_whole_vector(subject, load_vector, text);
+    each_whole_vector(subject, "ld t0, ?(t5)\nvmv.v.x v@, t0\n", text);
     if (subject_uses(subject, BANK_VECTOR))
         buffer_format(text, "%s, %s, %s, %s, %s\n",
                       variant_has(subject, "vl1") ? "vsetivli t0, 1" : "vsetvli t0, zero", type.sew_name,
                       type.lmul_name, variant_has(subject, "tu") ? "tu" : "ta",
                       variant_has(subject, "mu") ? "mu" : "ma");
-    dialect_each_register(subject, BANK_FLOAT, load_float, text);
-    dialect_each_register(subject, BANK_GENERAL, load_general, text);
+    dialect_each_register(subject, BANK_FLOAT, "fld f@, ?(t5)\n", text);
+    dialect_each_register(subject, BANK_GENERAL, "ld x@, ?(t5)\n", text);
 }
 
 static void count_down(const Subject *subject, Buffer *text) {
@@ -208,9 +178,9 @@ static void count_down(const Subject *subject, Buffer *text) {
 }
 
 static void leave(const Subject *subject, Buffer *text) {
-    dialect_each_register(subject, BANK_GENERAL, store_general, text);
-    dialect_each_register(subject, BANK_FLOAT, store_float, text);
-    each_whole_vector(subject, store_vector, text);
+    dialect_each_register(subject, BANK_GENERAL, "sd x@, ?(t5)\n", text);
+    dialect_each_register(subject, BANK_FLOAT, "fsd f@, ?(t5)\n", text);
+    each_whole_vector(subject, "vmv.x.s t0, v@\nsd t0, ?(t5)\n", text);
     buffer_add_text(text,
                     "fld fs1, 24(sp)\nfld fs0, 16(sp)\nld s1, 8(sp)\nld s0, 0(sp)\naddi sp, sp, 32\nret\n");
 }

@@ -10,7 +10,8 @@ enum { RAX = 0, RDX = 2, RBX = 3, RSP = 4, RDI = 7, R14 = 14, R15 = 15, LOW_REGI
 static const char *const GENERAL_COMPUTATION =
     "adc add and cmp dec div idiv imul inc lea mov mul neg nop not or sbb sub test xor xadd xchg movabs "
     "movbe "
-    "movs[bwl][wlq] movz[bw][wlq] movnti movrs cmov* set[abceglnopsz] set[abglnp]? setzu* imulzu ccmp* ctest* "
+    "movs[bwl][wlq] movz[bw][wlq] movnti movrs cmov* set[abceglnopsz] set[abglnp]? setzu* imulzu ccmp* "
+    "ctest* "
     "cfcmov* "
     "rcl rcr rol ror rorx sar sarx shl shld shlx shr shrd shrx bsf bsr bswap bt btc btr bts "
     "adcx adox andn bextr blc* bls* bzhi crc32 lzcnt mulx pdep pext popcnt t1mskc tzcnt tzmsk "
@@ -95,6 +96,10 @@ static void describe_division(Subject *subject) {
                                                       : 64;
     dialect_use_quotient(subject, bits, implicit_slot(subject, RAX));
     set_implicit(subject, RDX, false);
+    /* It leaves the flags undefined, so a path to them would mean nothing. */
+    const size_t flags = subject_find(subject, BANK_FLAGS, USE_DATA);
+    if (flags != NO_SLOT)
+        subject->slots[flags].access = ACCESS_NONE;
 }
 
 /* Masked moves and gathers do the most work with every lane on. A gather then clears its mask. */
@@ -223,51 +228,23 @@ static void displace(Buffer *line, size_t place) {
 static const char *const GENERAL_NAMES[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                             "r8",  "r9",  "r10", "r11", "r12", "r13", "r14"};
 
-/* While registers are loaded and stored, r15 points to the State. */
-static void load_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "movq %zu(%%r15), %%%s\n", offset, GENERAL_NAMES[number]);
-}
-
-static void store_general(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "movq %%%s, %zu(%%r15)\n", GENERAL_NAMES[number], offset);
-}
-
-static void load_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    static const char *const loads[] = {"movddup", "vmovddup", "vbroadcastsd", "vbroadcastsd"};
-    const Flavour flavour = flavour_of(subject);
-    buffer_format(text, "%s %zu(%%r15), %%%cmm%u\n", loads[flavour], offset, "xxyz"[flavour], number);
-}
-
-static void store_vector(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    buffer_format(text, "%smovq %%xmm%u, %zu(%%r15)\n", flavour_of(subject) == FLAVOUR_SSE ? "" : "v", number,
-                  offset);
-}
-
-static void load_mask(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "kmovq %zu(%%r15), %%k%u\n", offset, number);
-}
-
-static void load_mmx(const Subject *subject, unsigned number, size_t offset, Buffer *text) {
-    (void)subject;
-    buffer_format(text, "movq %zu(%%r15), %%mm%u\n", offset, number);
-}
-
 static void count_down(const Subject *subject, Buffer *text) {
     if (subject->uses_stack)
         buffer_add_text(text, "leaq -4096(%r14), %rsp\n");
     buffer_add_text(text, "decq %r15\n");
 }
 
+/* While registers are loaded and stored, r15 points to the State. */
 static void enter(const Subject *subject, Buffer *text) {
+    static const char *const vector_loads[FLAVOUR_COUNT] = {
+        "movddup ?(%r15), %xmm@\n", "vmovddup ?(%r15), %xmm@\n", "vbroadcastsd ?(%r15), %ymm@\n",
+        "vbroadcastsd ?(%r15), %zmm@\n"};
     buffer_add_text(text, "pushq %rbx\npushq %rbp\npushq %r12\npushq %r13\npushq %r14\npushq %r15\n"
                           "pushq %rdi\npushq %rsi\nmovq %rdi, %r15\n");
-    dialect_each_register(subject, BANK_VECTOR, load_vector, text);
-    dialect_each_register(subject, BANK_MASK, load_mask, text);
-    dialect_each_register(subject, BANK_MMX, load_mmx, text);
-    dialect_each_register(subject, BANK_GENERAL, load_general, text);
+    dialect_each_register(subject, BANK_VECTOR, vector_loads[flavour_of(subject)], text);
+    dialect_each_register(subject, BANK_MASK, "kmovq ?(%r15), %k@\n", text);
+    dialect_each_register(subject, BANK_MMX, "movq ?(%r15), %mm@\n", text);
+    dialect_each_register(subject, BANK_GENERAL, "movq ?(%r15), %~\n", text);
     buffer_add_text(text, "popq %r15\n");
     if (subject->uses_stack)
         buffer_add_text(text, "movq %rsp, %r14\nleaq -4096(%r14), %rsp\n");
@@ -277,8 +254,10 @@ static void leave(const Subject *subject, Buffer *text) {
     if (subject->uses_stack)
         buffer_add_text(text, "movq %r14, %rsp\n");
     buffer_add_text(text, "popq %r15\n");
-    dialect_each_register(subject, BANK_GENERAL, store_general, text);
-    dialect_each_register(subject, BANK_VECTOR, store_vector, text);
+    dialect_each_register(subject, BANK_GENERAL, "movq %~, ?(%r15)\n", text);
+    dialect_each_register(
+        subject, BANK_VECTOR,
+        flavour_of(subject) == FLAVOUR_SSE ? "movq %xmm@, ?(%r15)\n" : "vmovq %xmm@, ?(%r15)\n", text);
     if (subject_uses(subject, BANK_MMX) || subject_is(subject, "cvtpi2p*"))
         buffer_add_text(text, "emms\n");
     if (flavour_of(subject) != FLAVOUR_SSE)
@@ -297,6 +276,7 @@ const Dialect x86_dialect = {
              [BANK_VECTOR] = 0xffff,
              [BANK_MASK] = 0xfe,
              [BANK_MMX] = 0xff},
+    .general_names = GENERAL_NAMES,
     .address_only = "lea[wlq] nop*",
     .refusal = refusal,
     .normalise = normalise,
