@@ -57,7 +57,8 @@ function gapTable(groups) {
 function coreTables(catalogue, byCore, filter) {
     const wanted = filter.toLowerCase().split(/[\s,]+/).filter(Boolean);
     const groups = groupCores(new Map([...byCore].filter(([core]) =>
-        !wanted.length || wanted.some(word => [core.name, ...core.aliases].some(name => name.includes(word))))));
+        !wanted.length ||
+            wanted.some(word => core.name.includes(word) || core.aliases.some(name => name.startsWith(word))))));
     const known = groups.filter(({rows}) => rows.some(row => isOk(row) || row.source.kind === "measured"));
     const gaps = groups.filter(group => !known.includes(group));
     const busiest =
