@@ -152,7 +152,7 @@ static bool copy_rows(Merge *merge, const Table *table) {
     bool ok = true;
     Cursor cursor = sql_query(merge->other->store, select, SQL_NO_VALUES);
     while (ok && sql_next(&cursor)) {
-        SqlValue items[MAX_COLUMNS];
+        SqlValue items[MAX_COLUMNS] = {0};
         const SqlValues values = {items, table->count};
         RowId id = 0;
         bool is_left_out = false;
