@@ -100,7 +100,7 @@ class Site:
         return [
             Case("build", ["build", "--core=neoverse-v2", *tools]),
             Case("build-cold", ["build", "--core=neoverse-v2", *tools[:-1]], is_cold=True),
-            Case("measure", ["measure", "--opcode=*mul", *tools], repeats=False),
+            Case("measure", ["measure", "--opcode=*mul[lw]", *tools], repeats=False),
             Case("measure-suite", ["measure", "--suite=gemm", "--size=16", "--output=run.json"],
                  repeats=False),
             Case("import", ["import", *inputs, core]),

@@ -72,7 +72,8 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
         memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
         shares = re.match(r"[ \d.-]*", pressure[place])
         told = ([float(word) for word in words[:3]], not names_opcodes() or row["opcode"] in words,
-                memory or None, [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
+                memory or None,
+                [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
         stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
                   list(json.loads(row["ports"]).values()))
         if told != stored:

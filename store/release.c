@@ -17,7 +17,7 @@ bool store_verify(Store *store, Error *error) {
         return FAIL(error, ERROR_INPUT,
                     "%s has the %.20s %.80s, but a release holds only what perfdb defines. Drop it",
                     store->path, store->additions.items[0].type, store->additions.items[0].name);
-    return expect_no_finding(store, "SELECT * FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'",
+    return expect_no_finding(store, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'",
                              error) &&
            expect_no_finding(
                store,

@@ -18,6 +18,7 @@ check_symbol_exists(__GLIBC__ stdlib.h PERFDB_HAS_GLIBC)
 if(TARGET perfdb AND PERFDB_HAS_GLIBC)
   add_executable(perfdb_faulty faults.c $<TARGET_OBJECTS:perfdb>)
   set_target_properties(perfdb_faulty PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-  target_compile_options(perfdb_faulty PRIVATE ${PERFDB_WARNINGS} -fno-sanitize=all -fno-builtin)
+  # Tail calls let LeakSanitizer see which allocations are the dynamic loader's.
+  target_compile_options(perfdb_faulty PRIVATE ${PERFDB_WARNINGS} -O2 -fno-sanitize=all -fno-builtin)
   target_link_libraries(perfdb_faulty PRIVATE perfdb_measure libperfdb)
 endif()
