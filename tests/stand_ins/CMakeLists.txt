@@ -4,6 +4,8 @@ function(add_stand_in name source file)
   set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${file})
   target_compile_definitions(${name} PRIVATE ${ARGN})
   target_compile_options(${name} PRIVATE ${PERFDB_WARNINGS} -Wno-missing-prototypes)
+  # Like the vendors' libraries, these declare their own types, which Clang's check of calls would reject.
+  target_compile_options(${name} PRIVATE $<$<C_COMPILER_ID:Clang,AppleClang>:-fno-sanitize=function>)
   target_link_libraries(${name} PRIVATE Threads::Threads m)
 endfunction()
 
