@@ -15,10 +15,8 @@ static Isa isa_of(Span text) {
 static void check_instruction(const Instruction *instruction) {
     REQUIRE(instruction->operand_count <= MAX_OPERANDS && instruction->register_count <= MAX_REGISTERS);
     Shape shape;
-    ShapeChoices choices;
     shape_of(instruction, &shape);
     REQUIRE(shape.size < MAX_SHAPE && memchr(shape.traits, '\0', MAX_TRAITS));
-    shape_choices(instruction, &choices);
     for (size_t i = 0; i < instruction->register_count; i++)
         REQUIRE(register_id(&instruction->registers[i]) < REGISTER_ID_COUNT);
 }
