@@ -19,9 +19,12 @@ static bool sweep_encodings(Enumeration *enumeration, Error *error) {
 
 static bool list_or_sweep(void *context, size_t task, Error *error) {
     Enumeration *const enumeration = context;
-    return task == 0 ? exegesis_list(enumeration->llvm, &enumeration->targets.everything,
-                                     &enumeration->listed_arena, &enumeration->listed, error)
-                     : sweep_encodings(enumeration, error);
+    if (task == 1)
+        return sweep_encodings(enumeration, error);
+    const bool listed = exegesis_list(enumeration->llvm, &enumeration->targets.everything,
+                                      &enumeration->listed_arena, &enumeration->listed, error);
+    atomic_store(&enumeration->listing_failed, !listed);
+    return listed;
 }
 
 static int compare_forms(const void *left, const void *right) {

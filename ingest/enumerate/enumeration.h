@@ -6,6 +6,8 @@
 #include "ingest/enumerate/recipe.h"
 #include "llvm/exegesis.h"
 
+#include <stdatomic.h>
+
 /* What became of an opcode that has no form of its own. At most one of the three is set. */
 typedef struct {
     const char *name;
@@ -23,7 +25,8 @@ typedef struct {
     Map sample_index;    /* by opcode, variant, mnemonic and pattern */
     Map decoded_opcodes; /* those that have a sample */
     OpcodeList listed;
-    Arena listed_arena; /* the list is made on a thread of its own */
+    Arena listed_arena;         /* the list is made on a thread of its own */
+    atomic_bool listing_failed; /* then the sweep beside it may stop */
     ARRAY(Fate) fates;
     CatalogueForms bases; /* one per canonical line */
 } Enumeration;

@@ -114,7 +114,7 @@ static bool add_pending_neighbours(Exploration *exploration, Encodings *encoding
 bool explore(Enumeration *enumeration, const Target *decoder, Encodings *seeds, Error *error) {
     Exploration exploration = {.enumeration = enumeration};
     bool explored = true;
-    for (size_t round = 1; explored && seeds->count; round++) {
+    for (size_t round = 1; explored && seeds->count && !atomic_load(&enumeration->listing_failed); round++) {
         char stage[48];
         snprintf(stage, sizeof stage, "Enumerating %s, round %zu", isa_name(decoder->isa), round);
         explored = mc_disassemble(enumeration->llvm, decoder, seeds->items, seeds->count,

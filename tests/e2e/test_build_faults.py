@@ -23,17 +23,17 @@ def test_only_the_guilty_input_is_lost(perfdb, built, tmp_path):
         "ZIP2v8i8": ("llvm-mca", "zip2 v0.8b, v1.8b, v2.8b", "hang"),
         "TRN1v8i8": ("llvm-mc", "trn1 v0.8b, v1.8b, v2.8b", "signal"),
         "TRN2v8i8": ("llvm-mc", "trn2 v0.8b, v1.8b, v2.8b", "exit"),
-        "UMOVvi32_idx0": ("llvm-exegesis", "UMOVvi32_idx0,", "signal"),
-        "UMOVvi64_idx0": ("llvm-exegesis", "UMOVvi64_idx0,", "exit"),
+        "RDVLI_XI": ("llvm-exegesis", "RDVLI_XI,", "signal"),
+        "TRCIT": ("llvm-exegesis", "TRCIT,", "exit"),
     }
-    bad_bytes = ("llvm-mc", "[0x9f 0x77 0x08 0xd5 ]", "signal")
+    bad_bytes = ("llvm-mc", "[0x9f 0x77 0x08 0xd5 ]", "signal")  # the only encoding of GCSPUSHX
     tools = faulty_llvm(tmp_path / "llvm", [*guilty.values(), bad_bytes])
     done = perfdb(*N1, "--llvm", tools, env={"PERFDB_TOOL_TIMEOUT": "4"})
     assert "quarantined" in done.stderr
     statement = "SELECT opcode, variant, status, reason, latency, ports FROM timings WHERE core = 'neoverse-n1'"
     sound = {(row["opcode"], row["variant"]): row for row in built.sql(statement)}
     found = {(row["opcode"], row["variant"]): row for row in perfdb.sql(statement)}
-    assert {key[0] for key in {*sound, *found} if sound.get(key) != found.get(key)} == set(guilty)
+    assert {key[0] for key in {*sound, *found} if sound.get(key) != found.get(key)} == {*guilty, "GCSPUSHX"}
     for opcode, (tool, _, action) in guilty.items():
         reason = found[opcode, ""]["reason"]
         assert found[opcode, ""]["status"] == "quarantined" and reason.startswith(f"{tool} failed: ")
