@@ -58,9 +58,11 @@ static bool run(Invocation *call, Error *error) {
     if (!options_parse(call, options, COUNT_OF(options), error))
         return false;
     if (names.count < 2)
-        return FAIL(error, ERROR_INPUT, "compare needs two cores, as in --core neoverse-n1 --core neoverse-v2");
+        return FAIL(error, ERROR_INPUT,
+                    "compare needs two cores, as in --core neoverse-n1 --core neoverse-v2");
     plan.skips_unsupported = call->terms.count == 0;
-    bool succeeded = reader_open(&reader, call->database, error) && choose_cores(&reader, &names, &cores, error) &&
+    bool succeeded = reader_open(&reader, call->database, error) &&
+                     choose_cores(&reader, &names, &cores, error) &&
                      keep_one_isa(&cores, names.count, error) && choose_sources(&reader, source, error);
     term_finder_want(&finder, &cores);
     succeeded = succeeded && term_finder_set_vtype(&finder, vtype, error) && compare(call, &plan, error);
@@ -74,7 +76,8 @@ const Command compare_command = {
     .name = "compare",
     .usage = "--core A --core B [TERM...] [--changed]",
     .summary = "Set cores side by side",
-    .details = "Terms are those of `perfdb query`. With none, every form that one of the cores has is compared.",
+    .details =
+        "Terms are those of `perfdb query`. With none, every form that one of the cores has is compared.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

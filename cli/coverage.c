@@ -12,7 +12,8 @@ static bool run(Invocation *call, Error *error) {
         {"list", NULL, "name every opcode of each gap, as JSON and CSV do", .is_set = &plan.lists_names},
     };
     bool succeeded = options_parse(call, options, COUNT_OF(options), error) &&
-                     reader_open(&reader, call->database, error) && choose_cores(&reader, &names, &cores, error);
+                     reader_open(&reader, call->database, error) &&
+                     choose_cores(&reader, &names, &cores, error);
     plan.is_brief = names.count == 0 && cores.count > 1;
     succeeded = succeeded && gaps_print(&reader, &plan, stdout, call->format, error);
     ARRAY_RELEASE(&cores);

@@ -28,7 +28,8 @@ static bool fail_to_write(const Export *export, Error *error) {
 }
 
 static bool write_stream(const Invocation *call, const Export *export, FILE *stream, Error *error) {
-    return stream ? dump_timings(&export->reader, &export->cores, export->keeps_best, stream, call->format, error)
+    return stream ? dump_timings(&export->reader, &export->cores, export->keeps_best, stream, call->format,
+                                 error)
                   : fail_to_write(export, error);
 }
 
@@ -56,8 +57,10 @@ static bool write_rows(Invocation *call, const Export *export, Error *error) {
         return write_stream(call, export, stdout, error);
     if (stat(export->output, &output) != 0)
         return write_file(call, export, error);
-    if (stat(call->database, &database) == 0 && database.st_dev == output.st_dev && database.st_ino == output.st_ino)
-        return FAIL(error, ERROR_INPUT, "%s is the database itself. Name another file with --output", export->output);
+    if (stat(call->database, &database) == 0 && database.st_dev == output.st_dev &&
+        database.st_ino == output.st_ino)
+        return FAIL(error, ERROR_INPUT, "%s is the database itself. Name another file with --output",
+                    export->output);
     if (S_ISREG(output.st_mode))
         return write_file(call, export, error);
     FILE *const device = fopen(export->output, "w");
@@ -71,7 +74,8 @@ static bool export_rows(Invocation *call, Export *export, ReportFormat format, E
     call->format = format;
     const bool exported = reader_open(&export->reader, call->database, error) &&
                           choose_cores(&export->reader, &export->core_names, &export->cores, error) &&
-                          choose_sources(&export->reader, export->source, error) && write_rows(call, export, error);
+                          choose_sources(&export->reader, export->source, error) &&
+                          write_rows(call, export, error);
     ARRAY_RELEASE(&export->cores);
     reader_close(&export->reader);
     return exported;
@@ -81,7 +85,8 @@ static bool export_site(const Invocation *call, Export *export, Error *error) {
     if (!export->output || strcmp(export->output, "-") == 0)
         return FAIL(error, ERROR_INPUT, "--format html writes a folder; name it with --output");
     if (export->core_names.count || export->source || export->keeps_best)
-        return FAIL(error, ERROR_INPUT, "the site holds the whole database; drop --core, --source and --best");
+        return FAIL(error, ERROR_INPUT,
+                    "the site holds the whole database; drop --core, --source and --best");
     interrupt_catch();
     const bool exported = reader_open(&export->reader, call->database, error) &&
                           site_write(&export->reader, export->output, console_progress, error);
@@ -94,9 +99,11 @@ static bool export_site(const Invocation *call, Export *export, Error *error) {
 static bool run(Invocation *call, Error *error) {
     Export export = {0};
     const Option options[] = {
-        {"format", "FORMAT", "csv, json or html (default: by the output's name, else csv)", .text = &export.format},
+        {"format", "FORMAT", "csv, json or html (default: by the output's name, else csv)",
+         .text = &export.format},
         {"json", NULL, "short for --format json", .is_set = &export.wants_json},
-        {"output", "PATH", "the file (default: standard output), or the site's folder", .text = &export.output},
+        {"output", "PATH", "the file (default: standard output), or the site's folder",
+         .text = &export.output},
         {"core", "NAME", "only this core; may be repeated", .list = &export.core_names},
         {"source", "NAME", "only this source", .text = &export.source},
         {"best", NULL, "only the best row of each form and core", .is_set = &export.keeps_best},

@@ -14,7 +14,8 @@ typedef struct {
 static bool parse(Invocation *call, Request *request, Error *error) {
     FilterText *const filter = &request->filter;
     const Option options[] = {
-        {"core", "NAME", "a core; may be repeated (default: every core in the database)", .list = &request->cores},
+        {"core", "NAME", "a core; may be repeated (default: every core in the database)",
+         .list = &request->cores},
         {"best", NULL, "only the best row of each form and core", .is_set = &request->plan.keeps_best},
         {"source", "NAME", "only this source, as `perfdb sources` names it", .text = &request->source},
         {"credit", NULL, "show each source's credit, licence, citation and checksum",
@@ -44,8 +45,7 @@ static bool answer(const Invocation *call, const Request *request, Error *error)
                                    ? "has no row that passes the filters"
                                    : "is a known form, but no source has a row for it on these cores";
     Lookup *const lookup = lookup_begin(plan, stdout, call->format, error);
-    const bool answered = lookup && terms_run(&call->terms, plan->finder,
-                                              answer_term, lookup, excuse, error);
+    const bool answered = lookup && terms_run(&call->terms, plan->finder, answer_term, lookup, excuse, error);
     return lookup_finish(lookup, answered, error);
 }
 
@@ -58,13 +58,15 @@ static bool run(Invocation *call, Error *error) {
     if (!parse(call, &request, error) || !filter_parse(&request.filter, &filter, error))
         return false;
     if (call->terms.count == 0 && !filter.narrows && !request.source && filter.sort == SORT_NONE)
-        return FAIL(error, ERROR_INPUT, "query needs a term, as in `perfdb query FADDv4f32`. See `perfdb query --help`");
+        return FAIL(error, ERROR_INPUT,
+                    "query needs a term, as in `perfdb query FADDv4f32`. See `perfdb query --help`");
     request.plan.groups_cores = request.cores.count == 0;
     bool succeeded = reader_open(&reader, call->database, error) &&
                      choose_cores(&reader, &request.cores, &cores, error) &&
                      choose_sources(&reader, request.source, error);
     term_finder_want(&finder, &cores);
-    succeeded = succeeded && term_finder_set_vtype(&finder, request.vtype, error) && answer(call, &request, error);
+    succeeded =
+        succeeded && term_finder_set_vtype(&finder, request.vtype, error) && answer(call, &request, error);
     term_finder_release(&finder);
     ARRAY_RELEASE(&cores);
     reader_close(&reader);
@@ -75,9 +77,10 @@ const Command query_command = {
     .name = "query",
     .usage = "TERM... [--core NAME] [--best] [OPTION...]",
     .summary = "Show what instructions cost, and who says so",
-    .details = "A term is an LLVM opcode (FADDv4f32), a mnemonic (fadd), a glob ('FML*') or a quoted assembly\n"
-               "line ('fadd v0.4s, v1.4s, v2.4s'), in any letter case; - reads one term a line from standard\n"
-               "input. With a filter and no term, every form is searched.",
+    .details =
+        "A term is an LLVM opcode (FADDv4f32), a mnemonic (fadd), a glob ('FML*') or a quoted assembly\n"
+        "line ('fadd v0.4s, v1.4s, v2.4s'), in any letter case; - reads one term a line from standard\n"
+        "input. With a filter and no term, every form is searched.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

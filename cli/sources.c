@@ -4,7 +4,8 @@
 static bool run(Invocation *call, Error *error) {
     bool shows_credit = false;
     const Option options[] = {
-        {"credit", NULL, "also show each one's method, credit, citation and checksum", .is_set = &shows_credit},
+        {"credit", NULL, "also show each one's method, credit, citation and checksum",
+         .is_set = &shows_credit},
     };
     Reader reader = {0};
     const bool succeeded = options_parse(call, options, COUNT_OF(options), error) &&

@@ -74,7 +74,8 @@ static void print_machine(Report *report, const Machine *machine) {
         report_line(report, STYLE_PLAIN, "%s: %zu x %s%s", machine->cpu, kind->cpu_count, kind->name,
                     kind->known ? "" : " (a CPU that perfdb does not know; --core names it)");
     if (machine->emulator)
-        report_line(report, STYLE_WARNING, "Under %s suites check their results but store no times.", machine->emulator);
+        report_line(report, STYLE_WARNING, "Under %s suites check their results but store no times.",
+                    machine->emulator);
 }
 
 static bool print_suite(Report *report, const SuiteCall *call, Error *error) {

@@ -111,6 +111,7 @@ const char *core_name_for_results(const char *name, Isa isa, Arena *arena, Error
     }
     if (plain)
         return arena_copy_text(arena, word.text);
-    error_set(error, ERROR_INPUT, "'%.80s' cannot name a core: use up to 63 letters, digits and - _ . +", name);
+    error_set(error, ERROR_INPUT, "'%.80s' cannot name a core: use up to 63 letters, digits and - _ . +",
+              name);
     return NULL;
 }

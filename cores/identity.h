@@ -30,7 +30,8 @@ bool identity_is_efficient(const CoreIdentity *identity);
 bool identity_core(const CoreIdentity *identity, Span *core);
 
 /* The name that results go under when a user calls their core `name`: LLVM's for one of its aliases, else
- * the name in lower case, in `arena`. NULL for a core of another ISA, or a name that is not one plain word. */
+ * the name in lower case, in `arena`. NULL for a core of another ISA, or a name that is not one plain word.
+ */
 const char *core_name_for_results(const char *name, Isa isa, Arena *arena, Error *error);
 
 #endif

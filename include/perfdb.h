@@ -49,9 +49,9 @@ typedef struct perfdb_row {
     const char *status;   /* "ok", or why there are no figures: "unsupported", "unmodeled", ... */
     const char *reason;   /* in words, unless ok */
 
-    double latency;            /* cycles */
-    double bypass_latency;     /* the shorter latency where a model forwards a result */
-    double rthroughput;        /* cycles per instruction */
+    double latency;        /* cycles */
+    double bypass_latency; /* the shorter latency where a model forwards a result */
+    double rthroughput;    /* cycles per instruction */
     double uops;
     const char *latency_paths; /* JSON: [{"from": 1, "to": 0, "min": 2, "max": 2}] */
     const char *ports;         /* JSON: {"V0": 0.5, "V1": 0.5} */

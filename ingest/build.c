@@ -141,7 +141,8 @@ static bool save(Build *build, Error *error) {
                           error) &&
            (!build->needs_spellings ||
             store_save_spellings(build->writer.store, build->order->isa, &build->spellings, error)) &&
-           (!build->needs_spellings || learnt_roles_save(&build->roles, &build->catalogue, build->writer.store, error)) &&
+           (!build->needs_spellings ||
+            learnt_roles_save(&build->roles, &build->catalogue, build->writer.store, error)) &&
            save_cores(&build->writer, &build->catalogue, &keys, &build->cores, &build->lists, error);
 }
 

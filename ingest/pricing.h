@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const Core *core;    /* has all these forms; it needs no --mattr */
     ARRAY(Price) prices; /* in the catalogue's order */
-    bool is_in_order; /* the model; paths_learn finds that out */
+    bool is_in_order;    /* the model; paths_learn finds that out */
     Arena arena;
 } PriceList;
 

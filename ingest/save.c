@@ -1,9 +1,9 @@
 #include "ingest/save.h"
 
 #include "base/interrupt.h"
-#include "store/issue_order.h"
 #include "base/json.h"
 #include "ingest/dummies.h"
+#include "store/issue_order.h"
 #include "store/keys.h"
 
 static bool save_omissions(const ModelWriter *writer, const Catalogue *catalogue, Error *error) {
@@ -74,8 +74,9 @@ bool save_cores(ModelWriter *writer, const Catalogue *catalogue, const Catalogue
         saved = saved && interrupt_check(error) &&
                 (core->unusable || save_core(writer, keys, core, &model, error));
         ARRAY_EACH (const PriceList, list, lists) {
-            saved = saved && (list->core != core || store_set_in_order(writer->store, model, list->is_in_order, error));
- for (size_t i = 0; saved && list->core == core && i < list->prices.count; i++) {
+            saved = saved && (list->core != core ||
+                              store_set_in_order(writer->store, model, list->is_in_order, error));
+            for (size_t i = 0; saved && list->core == core && i < list->prices.count; i++) {
                 const Price *const price = &list->prices.items[i];
                 saved = store_put_model_cost(writer, model, keys->forms[price->form - catalogue->forms.items],
                                              &price->cost, error);

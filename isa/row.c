@@ -25,9 +25,10 @@ bool cost_equal(const Cost *left, const Cost *right) {
     return left->status == right->status && left->memory == right->memory &&
            figures_equal(left->latency, right->latency) &&
            figures_equal(left->bypass_latency, right->bypass_latency) &&
-           figures_equal(left->rthroughput, right->rthroughput) && figures_equal(left->spread, right->spread) &&
-           figures_equal(left->uops, right->uops) && texts_equal(left->ports, right->ports) &&
-           texts_equal(left->latency_paths, right->latency_paths) && texts_equal(left->reason, right->reason);
+           figures_equal(left->rthroughput, right->rthroughput) &&
+           figures_equal(left->spread, right->spread) && figures_equal(left->uops, right->uops) &&
+           texts_equal(left->ports, right->ports) && texts_equal(left->latency_paths, right->latency_paths) &&
+           texts_equal(left->reason, right->reason);
 }
 
 static int index_of(const char *name, const char *const *names, size_t count) {

@@ -23,7 +23,8 @@ static bool check_argument(const TextList *names, const SuiteArgument *argument,
             buffer_add_text(&owners, suite_at(i)->name);
         }
     if (!used)
-        error_set(error, ERROR_INPUT, "--%s belongs to other suites: %s", argument->name, buffer_text(&owners));
+        error_set(error, ERROR_INPUT, "--%s belongs to other suites: %s", argument->name,
+                  buffer_text(&owners));
     buffer_release(&owners);
     return used;
 }
@@ -56,10 +57,12 @@ static bool keep_available(const TextList *names, SuitePlan *plan, Error *error)
         }
     }
     plan->calls.count = kept;
-    return kept > 0 || FAIL(error, ERROR_ENVIRONMENT, "no suite can run here; `perfdb measure --list` says why");
+    return kept > 0 ||
+           FAIL(error, ERROR_ENVIRONMENT, "no suite can run here; `perfdb measure --list` says why");
 }
 
-bool plan_make(const TextList *names, const SuiteArgument *arguments, size_t count, SuitePlan *plan, Error *error) {
+bool plan_make(const TextList *names, const SuiteArgument *arguments, size_t count, SuitePlan *plan,
+               Error *error) {
     for (size_t i = 0; i < names->count; i++)
         if (strcasecmp(names->items[i], "all") != 0 && !suite_find(names->items[i], error))
             return false;

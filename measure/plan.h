@@ -13,7 +13,8 @@ typedef struct {
 
 /* A name may be `all`: every suite that can run here. Fails with ERROR_INPUT for an unknown suite, a bad
  * value or an option that none of the suites has, then with ERROR_ENVIRONMENT for one that cannot run. */
-bool plan_make(const TextList *names, const SuiteArgument *arguments, size_t count, SuitePlan *plan, Error *error);
+bool plan_make(const TextList *names, const SuiteArgument *arguments, size_t count, SuitePlan *plan,
+               Error *error);
 bool plan_run(const SuitePlan *plan, Run *run, ProgressFunction progress, Error *error);
 void plan_release(SuitePlan *plan);
 

@@ -142,7 +142,8 @@ static bool identify_run(Run *run, Error *error) {
     clock_gettime(CLOCK_REALTIME, &now);
     if (gmtime_r(&now.tv_sec, &parts))
         strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", &parts);
-    run->result.source.id = arena_format(&run->result.arena, RESULT_ID_PREFIX "%s-%012" PRIx64, moment, bits >> 16);
+    run->result.source.id =
+        arena_format(&run->result.arena, RESULT_ID_PREFIX "%s-%012" PRIx64, moment, bits >> 16);
     run->result.source.recency = (double)now.tv_sec + floor((double)now.tv_nsec / 1e6) / 1e3;
     return true;
 }

@@ -62,7 +62,8 @@ static bool is_open(const perfdb *db) {
 }
 
 perfdb_status perfdb_find_core(perfdb *db, const char *name, const perfdb_core **core) {
-    const StoredCore *const stored = is_open(db) ? choose_core(&db->reader, name ? name : "", &db->error) : NULL;
+    const StoredCore *const stored =
+        is_open(db) ? choose_core(&db->reader, name ? name : "", &db->error) : NULL;
     *core = stored ? &db->cores[stored - db->reader.cores.items] : NULL;
     return status_of(db, stored != NULL);
 }
@@ -91,8 +92,10 @@ perfdb_status perfdb_set_vtype(perfdb *db, const char *vtype) {
 }
 
 static void fill_origins(const BestTiming *best, perfdb_row *row) {
-    const Timing *const origins[] = {best->latency_from, best->rthroughput_from, best->uops_from, best->ports_from};
-    const char **const names[] = {&row->latency_source, &row->rthroughput_source, &row->uops_source, &row->ports_source};
+    const Timing *const origins[] = {best->latency_from, best->rthroughput_from, best->uops_from,
+                                     best->ports_from};
+    const char **const names[] = {&row->latency_source, &row->rthroughput_source, &row->uops_source,
+                                  &row->ports_source};
     for (size_t i = 0; i < COUNT_OF(origins); i++) {
         if (!origins[i])
             continue;
@@ -132,7 +135,8 @@ static void fill_row(const BestTiming *best, Arena *arena, perfdb_row *row) {
 static bool fail_on_miss(perfdb *db, const StoredCore *core, const char *term) {
     Buffer message = {0};
     if (db->finder.matches.count > 0 && !db->finder.unresolved)
-        error_set(&db->error, ERROR_NO_MATCH, "no source in use has a row for '%.100s' on %s", term, core->name);
+        error_set(&db->error, ERROR_NO_MATCH, "no source in use has a row for '%.100s' on %s", term,
+                  core->name);
     else if (miss_explain(&db->finder, term, false, &message, &db->error))
         error_set(&db->error, ERROR_NO_MATCH, "%s", buffer_text(&message));
     buffer_release(&message);
@@ -165,9 +169,10 @@ static bool look_up(perfdb *db, const StoredCore *core, const char *term, const 
 
 perfdb_status perfdb_lookup(perfdb *db, const perfdb_core *core, const char *term, const perfdb_row **rows) {
     const perfdb_row *first = NULL;
-    const bool found = is_open(db) &&
-                       ((core && term) || FAIL(&db->error, ERROR_INPUT, "a lookup needs a core and a term")) &&
-                       look_up(db, core->stored, term, &first);
+    const bool found =
+        is_open(db) &&
+        ((core && term) || FAIL(&db->error, ERROR_INPUT, "a lookup needs a core and a term")) &&
+        look_up(db, core->stored, term, &first);
     *rows = found ? first : NULL;
     return status_of(db, found);
 }

@@ -237,7 +237,8 @@ void report_own_json(Report *report, const char *json) {
 }
 
 ReportMark report_mark(const Report *report) {
-    return (ReportMark){report->next_field, report_is_table(report) ? report->table.cells.count : report->output.size};
+    return (ReportMark){report->next_field,
+                        report_is_table(report) ? report->table.cells.count : report->output.size};
 }
 
 ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena) {
@@ -253,7 +254,7 @@ ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena) {
 void report_repeat(Report *report, ReportCells cells) {
     report->next_field += cells.count;
     buffer_add(&report->output, cells.text);
- table_repeat_cells(&report->table, cells.shown, cells.shown_count);
+    table_repeat_cells(&report->table, cells.shown, cells.shown_count);
 }
 
 static void write_output(Report *report) {

@@ -50,8 +50,8 @@ void report_json(Report *report, const char *json);
 /* The same for JSON that the caller has just written with base/json.h, which needs no check. */
 void report_own_json(Report *report, const char *json);
 
-/* A run of cells that many rows share, formatted once. It cannot include a row's first cell. report_keep gives
- * the cells filled since `mark`, in `arena`, which must outlive the report. */
+/* A run of cells that many rows share, formatted once. It cannot include a row's first cell. report_keep
+ * gives the cells filled since `mark`, in `arena`, which must outlive the report. */
 typedef struct {
     size_t field;
     size_t offset;

@@ -7,7 +7,7 @@
 #include "query/report.h"
 
 typedef struct TableCell {
- const char *kept; /* the text of a cell that rows share; else NULL */
+    const char *kept; /* the text of a cell that rows share; else NULL */
     size_t start;     /* in the table's text */
     size_t size;
     size_t width;

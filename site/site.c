@@ -40,14 +40,15 @@ static bool write_data(Site *site, const char *name, const Buffer *json, Error *
     buffer_format(&script, "deliver(\"%s\",\"%s\",", site->stamp.hex, name);
     json_add_text(&script, buffer_text(json));
     buffer_add_text(&script, ");\n");
-    const bool written = buffer_check(json, error) && buffer_check(&script, error) &&
-                         write_file(site, arena_format(&site->arena, ASSETS "/%s.js", name), buffer_span(&script), error);
+    const bool written =
+        buffer_check(json, error) && buffer_check(&script, error) &&
+        write_file(site, arena_format(&site->arena, ASSETS "/%s.js", name), buffer_span(&script), error);
     buffer_release(&script);
     return written;
 }
 
-static bool write_document(Site *site, const char *name, Document document, const char *key, const char *next_key,
-                           Error *error) {
+static bool write_document(Site *site, const char *name, Document document, const char *key,
+                           const char *next_key, Error *error) {
     Buffer json = {0};
     const bool written = store_read_document(site->reader->store, document, key, next_key, &json, error) &&
                          write_data(site, name, &json, error);
@@ -87,7 +88,8 @@ static bool add_core_names(Site *site, Buffer *contents, Error *error) {
     buffer_add_char(contents, '{');
     ARRAY_EACH (const StoredCore, core, &site->reader->cores) {
         names.count = 0;
-        added = added && ARRAY_PUSH(&names, arena_copy(&site->arena, core_model_description(core->isa, core->name))) &&
+        added = added &&
+                ARRAY_PUSH(&names, arena_copy(&site->arena, core_model_description(core->isa, core->name))) &&
                 core_list_aliases(core->isa, core->name, &site->arena, &names);
         json_add_key(contents, arena_format(&site->arena, "%lld", (long long)core->id));
         add_texts(contents, &names);
@@ -133,14 +135,17 @@ static bool write_page(Site *site, Error *error) {
 static bool check_folder(Site *site, Error *error) {
     struct stat file;
     if (stat(site->folder, &file) == 0 && !S_ISDIR(file.st_mode))
-        return FAIL(error, ERROR_INPUT, "%s is a file. A site is a folder: name one with --output", site->folder);
+        return FAIL(error, ERROR_INPUT, "%s is a file. A site is a folder: name one with --output",
+                    site->folder);
     const char *const path = arena_format(&site->arena, "%s/index.html", site->folder);
     if (stat(path, &file) != 0)
         return true;
     Buffer page = {0};
-    const bool is_ours = file_read(path, PAGE_LIMIT, &page, error) && span_contains(buffer_span(&page), ASSETS "/page.js");
+    const bool is_ours =
+        file_read(path, PAGE_LIMIT, &page, error) && span_contains(buffer_span(&page), ASSETS "/page.js");
     buffer_release(&page);
-    return is_ours || FAIL(error, ERROR_INPUT, "%s was not written by perfdb. Name another folder with --output", path);
+    return is_ours ||
+           FAIL(error, ERROR_INPUT, "%s was not written by perfdb. Name another folder with --output", path);
 }
 
 /* A smaller database must not leave the rows of a larger one behind. */
@@ -149,7 +154,8 @@ static void remove_earlier_data(Site *site) {
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (text_matches_any(span_of("forms-*.js spellings-*.js pairs-*.js kernels-*.js"), span_of(entry->d_name)))
+        if (text_matches_any(span_of("forms-*.js spellings-*.js pairs-*.js kernels-*.js"),
+                             span_of(entry->d_name)))
             unlink(arena_format(&site->arena, "%s/" ASSETS "/%s", site->folder, entry->d_name));
     }
     closedir(folder);

@@ -25,7 +25,8 @@ static void choose_registers(const Instruction *line, RegisterScheme scheme, uin
             numbers[i] = 1;
         else if (reg->file == REGISTER_GENERAL && reg->place != PLACE_OPERAND)
             numbers[i] = reg->place == PLACE_BASE ? (reg->number == RSI ? RSI : RDI) /* strings read at rsi */
- : reg->is_zero ? reg->number : R10;
+                         : reg->is_zero           ? reg->number
+                                                  : R10;
         else if (tied > i && line->registers[tied].place == PLACE_OPERAND)
             numbers[i] = numbers[tied];
         else if (reg->file == REGISTER_GENERAL && !reg->is_high_byte)

@@ -20,7 +20,8 @@ typedef struct {
 } LearntRoles;
 
 /* Probes, or reads the stage cache. `cpus` are all that LLVM names. */
-bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt, Error *error);
+bool roles_learn(const Llvm *llvm, const Catalogue *catalogue, const TextList *cpus, LearntRoles *learnt,
+                 Error *error);
 
 bool learnt_roles_save(const LearntRoles *learnt, const Catalogue *catalogue, Store *store, Error *error);
 

@@ -13,12 +13,16 @@ from conftest import CORES, LLVM, ROOT
 sys.path.insert(0, str(ROOT / "bench"))
 import truth  # noqa: E402
 
-ROW_COLUMNS = ("opcode, variant, asm, status, reason, model, borrowed, latency, latency_paths, bypass_latency,"
-               " rthroughput, uops, ports, memory, dispatch_width, best")
+ROW_COLUMNS = (
+    "opcode, variant, asm, status, reason, model, borrowed, latency, latency_paths, bypass_latency,"
+    " rthroughput, uops, ports, memory, dispatch_width, best"
+)
 
 
 def row(perfdb, core, opcode, variant=""):
-    found, = perfdb.sql("SELECT * FROM timings WHERE core = ? AND opcode = ? AND variant = ?", core, opcode, variant)
+    (found,) = perfdb.sql(
+        "SELECT * FROM timings WHERE core = ? AND opcode = ? AND variant = ?", core, opcode, variant
+    )
     return found
 
 
@@ -28,8 +32,13 @@ def rows_of(perfdb, core):
 
 def test_a_cold_build_alone_gives_the_rows_of_a_build_with_others(perfdb, built):
     perfdb("build", "--core", "graviton2")
-    found, = perfdb.json("query", "FADDv4f32")
-    assert (found["core"], found["latency"], found["rthroughput"], found["uops"]) == ("neoverse-n1", 2, 0.5, 1)
+    (found,) = perfdb.json("query", "FADDv4f32")
+    assert (found["core"], found["latency"], found["rthroughput"], found["uops"]) == (
+        "neoverse-n1",
+        2,
+        0.5,
+        1,
+    )
     assert (found["ports"], found["kind"], found["source"]) == ({"V0": 0.5, "V1": 0.5}, "modeled", "llvm-mca")
     perfdb("build", "--core", "m1")
     for core in ("neoverse-n1", "apple-m1"):
@@ -51,40 +60,62 @@ def test_a_skipped_vector_line_does_not_spoil_the_others(perfdb, warm_cache):
 
 
 def test_the_check_of_truth_sees_a_wrong_figure(built_copy):
-    subprocess.run(["sqlite3", built_copy.database, "UPDATE costs SET latency = 3 WHERE latency = 2"], check=True)
-    assert any("FADDv4f32" in fault for fault in truth.check_core(built_copy.database, "neoverse-n1", "aarch64")[1])
+    subprocess.run(
+        ["sqlite3", built_copy.database, "UPDATE costs SET latency = 3 WHERE latency = 2"], check=True
+    )
+    assert any(
+        "FADDv4f32" in fault for fault in truth.check_core(built_copy.database, "neoverse-n1", "aarch64")[1]
+    )
 
 
-@pytest.mark.parametrize("core, opcode, variant, latency, rthroughput", [
-    ("neoverse-n1", "ADDXrs", "", 1, 0.33), ("neoverse-n1", "ADDXrs", "shift", 2, 1),
-    ("neoverse-v2", "ORRXrs", "", 1, 0.17), ("neoverse-v2", "ORRXrs", "move", 0, 0.17),
-    ("neoverse-v2", "MADDXrrr", "", 2, 1), ("neoverse-v2", "MADDXrrr", "multiply", 2, 0.5),
-    ("znver3", "VPXORYrr", "", 1, 0.25), ("znver3", "VPXORYrr", "zero-idiom", 0, 0.17),
-    ("sifive-x280", "VADD_VV", "e32,m1", 4, 2), ("sifive-x280", "VFDIV_VV", "e32,m1", 112, 112),
-    ("sifive-x280", "VFDIV_VV", "e64,m8", 912, 912),
-])
+@pytest.mark.parametrize(
+    "core, opcode, variant, latency, rthroughput",
+    [
+        ("neoverse-n1", "ADDXrs", "", 1, 0.33),
+        ("neoverse-n1", "ADDXrs", "shift", 2, 1),
+        ("neoverse-v2", "ORRXrs", "", 1, 0.17),
+        ("neoverse-v2", "ORRXrs", "move", 0, 0.17),
+        ("neoverse-v2", "MADDXrrr", "", 2, 1),
+        ("neoverse-v2", "MADDXrrr", "multiply", 2, 0.5),
+        ("znver3", "VPXORYrr", "", 1, 0.25),
+        ("znver3", "VPXORYrr", "zero-idiom", 0, 0.17),
+        ("sifive-x280", "VADD_VV", "e32,m1", 4, 2),
+        ("sifive-x280", "VFDIV_VV", "e32,m1", 112, 112),
+        ("sifive-x280", "VFDIV_VV", "e64,m8", 912, 912),
+    ],
+)
 def test_variants_have_their_own_costs(built, core, opcode, variant, latency, rthroughput):
     found = row(built, core, opcode, variant)
     assert (found["latency"], found["rthroughput"]) == (latency, rthroughput)
 
 
-@pytest.mark.parametrize("core, opcodes", [
-    ("neoverse-v2", "B BL BLR RET Bcc CBZX TBNZW STPXi MOVZXi ADRP MOVPRFX_ZZ"),
-    ("znver3", "JCC_1 JCC_4 JMP_1 CALL64pcrel32 RET64 PUSH64r POP64r"),
-    ("spacemit-x60", "JAL JALR BEQ C_ADDI C_JR VSETVLI VMV1R_V"),
-])
+@pytest.mark.parametrize(
+    "core, opcodes",
+    [
+        ("neoverse-v2", "B BL BLR RET Bcc CBZX TBNZW STPXi MOVZXi ADRP MOVPRFX_ZZ"),
+        ("znver3", "JCC_1 JCC_4 JMP_1 CALL64pcrel32 RET64 PUSH64r POP64r"),
+        ("spacemit-x60", "JAL JALR BEQ C_ADDI C_JR VSETVLI VMV1R_V"),
+    ],
+)
 def test_what_exegesis_leaves_out_is_priced(built, core, opcodes):
     assert {row(built, core, opcode)["status"] for opcode in opcodes.split()} == {"ok"}
 
 
-@pytest.mark.parametrize("core, opcode, variant, status, reason", [
-    ("neoverse-n1", "CASB", "", "unmodeled", "no data"), ("neoverse-n1", "SMMLA", "", "unsupported", "i8mm"),
-    ("skylake", "VPDPBUSDYrr", "", "unsupported", "vnni"), ("skylake", "EXTRQ", "", "unsupported", "sse4a"),
-    ("znver3", "VADDPSZ256rr", "", "unsupported", "avx512"), ("znver3", "CPUID", "", "placeholder", "dummy"),
-    ("apple-m1", "MRS", "", "placeholder", "negative"), ("znver3", "ADD32mr", "lock", "unmodeled", "prefix"),
-    ("sifive-x280", "VAESEF_VV", "e32,m1", "unsupported", "Zvkned"),
-    ("znver3", "PUSHFS64", "", "quarantined", "llvm-mca failed: signal 11"),
-])
+@pytest.mark.parametrize(
+    "core, opcode, variant, status, reason",
+    [
+        ("neoverse-n1", "CASB", "", "unmodeled", "no data"),
+        ("neoverse-n1", "SMMLA", "", "unsupported", "i8mm"),
+        ("skylake", "VPDPBUSDYrr", "", "unsupported", "vnni"),
+        ("skylake", "EXTRQ", "", "unsupported", "sse4a"),
+        ("znver3", "VADDPSZ256rr", "", "unsupported", "avx512"),
+        ("znver3", "CPUID", "", "placeholder", "dummy"),
+        ("apple-m1", "MRS", "", "placeholder", "negative"),
+        ("znver3", "ADD32mr", "lock", "unmodeled", "prefix"),
+        ("sifive-x280", "VAESEF_VV", "e32,m1", "unsupported", "Zvkned"),
+        ("znver3", "PUSHFS64", "", "quarantined", "llvm-mca failed: signal 11"),
+    ],
+)
 def test_a_gap_has_a_reason_and_no_number(built, core, opcode, variant, status, reason):
     found = row(built, core, opcode, variant)
     assert found["status"] == status and reason in found["reason"]
@@ -111,23 +142,48 @@ def test_models_are_named_with_their_widths_and_bypasses(built):
     assert model("apple-m1") == ("cyclone", 1, 6, 4)
     assert model("neoverse-v2") == ("neoverse-v2", 0, 6, 2)
     assert model("neoverse-n1") == ("neoverse-n1", 0, 3, None)
-    assert json.loads(row(built, "neoverse-n1", "STRXui")["ports"]) == {"D0": 0.5, "D1": 0.5, "L0": 0.5, "L1": 0.5}
+    assert json.loads(row(built, "neoverse-n1", "STRXui")["ports"]) == {
+        "D0": 0.5,
+        "D1": 0.5,
+        "L0": 0.5,
+        "L1": 0.5,
+    }
 
 
 def test_no_core_has_rows_of_another_isa(built):
-    assert not built.sql("SELECT 1 FROM model_rows r JOIN cores c ON c.id = r.core JOIN forms f ON f.id = r.form"
-                         " WHERE c.isa <> f.isa")
+    assert not built.sql(
+        "SELECT 1 FROM model_rows r JOIN cores c ON c.id = r.core JOIN forms f ON f.id = r.form"
+        " WHERE c.isa <> f.isa"
+    )
 
 
 def test_every_opcode_that_exegesis_names_is_accounted_for(built):
     done = subprocess.run(
-        [LLVM / "llvm-exegesis", "--mode=latency", "--opcode-index=-1", "--benchmark-phase=prepare-snippet",
-         "--mtriple=aarch64", "--mcpu=neoverse-v2", "--mattr=+all"], capture_output=True, text=True, check=True)
-    named = {*re.findall(r"instructions:\n +- '?(\w+)", done.stdout), *re.findall(r"^(\w+): ", done.stderr, re.M)}
-    groups = [{found["name"] for found in built.sql(statement)} for statement in (
-        "SELECT opcode AS name FROM forms WHERE isa = 'aarch64'",
-        "SELECT name FROM opcode_aliases WHERE isa = 'aarch64'",
-        "SELECT value AS name FROM omissions, json_each(names) WHERE isa = 'aarch64'")]
+        [
+            LLVM / "llvm-exegesis",
+            "--mode=latency",
+            "--opcode-index=-1",
+            "--benchmark-phase=prepare-snippet",
+            "--mtriple=aarch64",
+            "--mcpu=neoverse-v2",
+            "--mattr=+all",
+        ],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    named = {
+        *re.findall(r"instructions:\n +- '?(\w+)", done.stdout),
+        *re.findall(r"^(\w+): ", done.stderr, re.M),
+    }
+    groups = [
+        {found["name"] for found in built.sql(statement)}
+        for statement in (
+            "SELECT opcode AS name FROM forms WHERE isa = 'aarch64'",
+            "SELECT name FROM opcode_aliases WHERE isa = 'aarch64'",
+            "SELECT value AS name FROM omissions, json_each(names) WHERE isa = 'aarch64'",
+        )
+    ]
     assert len(named) > 8000 and named <= set().union(*groups)
     assert sum(map(len, groups)) == len(set().union(*groups))
 
@@ -135,20 +191,26 @@ def test_every_opcode_that_exegesis_names_is_accounted_for(built):
 def test_a_damaged_cache_entry_is_rebuilt(perfdb, built, warm_cache, tmp_path):
     cache = shutil.copytree(warm_cache, tmp_path / "cache")
     damaged = {}
-    for number, entry in enumerate(path for path in cache.iterdir() if path.name.startswith(("costs", "gaps", "model"))):
+    for number, entry in enumerate(
+        path for path in cache.iterdir() if path.name.startswith(("costs", "gaps", "model"))
+    ):
         whole = entry.read_bytes()
         damaged[entry] = [b"", whole[:-9], whole[:5] + bytes([whole[5] ^ 1]) + whole[6:]][number % 3]
         entry.write_bytes(damaged[entry])
     perfdb("build", "--core", "neoverse-n1", "--llvm", LLVM, "--cache", cache)
     assert rows_of(perfdb, "neoverse-n1") == rows_of(built, "neoverse-n1")
-    mended = {entry.name.split("-")[0] for entry, contents in damaged.items() if entry.read_bytes() != contents}
+    mended = {
+        entry.name.split("-")[0] for entry, contents in damaged.items() if entry.read_bytes() != contents
+    }
     assert mended == {"costs", "gaps", "model"}
 
 
 def test_a_changed_catalogue_rebuilds_the_cores_that_rest_on_it(perfdb, built, warm_cache):
     options = ("--llvm", LLVM, "--cache", warm_cache)
     perfdb("build", "--core", "neoverse-n1", *options)
-    subprocess.run(["sqlite3", perfdb.database, "UPDATE catalogues SET digest = 'old'; DELETE FROM model_costs"],
-                   check=True)
+    subprocess.run(
+        ["sqlite3", perfdb.database, "UPDATE catalogues SET digest = 'old'; DELETE FROM model_costs"],
+        check=True,
+    )
     perfdb("build", "--core", "neoverse-v2", *options)
     assert rows_of(perfdb, "neoverse-n1") == rows_of(built, "neoverse-n1")

@@ -30,7 +30,9 @@ def test_only_the_guilty_input_is_lost(perfdb, built, tmp_path):
     tools = faulty_llvm(tmp_path / "llvm", [*guilty.values(), bad_bytes])
     done = perfdb(*N1, "--llvm", tools, env={"PERFDB_TOOL_TIMEOUT": "4"})
     assert "quarantined" in done.stderr
-    statement = "SELECT opcode, variant, status, reason, latency, ports FROM timings WHERE core = 'neoverse-n1'"
+    statement = (
+        "SELECT opcode, variant, status, reason, latency, ports FROM timings WHERE core = 'neoverse-n1'"
+    )
     sound = {(row["opcode"], row["variant"]): row for row in built.sql(statement)}
     found = {(row["opcode"], row["variant"]): row for row in perfdb.sql(statement)}
     assert {key[0] for key in {*sound, *found} if sound.get(key) != found.get(key)} == {*guilty, "GCSPUSHX"}
@@ -39,8 +41,9 @@ def test_only_the_guilty_input_is_lost(perfdb, built, tmp_path):
         assert found[opcode, ""]["status"] == "quarantined" and reason.startswith(f"{tool} failed: ")
         assert {"signal": "SIGSEGV", "exit": "exit status 1", "hang": "deadline"}[action] in reason
         if action != "hang":
-            again = subprocess.run(reason.split("Reproduce: ")[1], shell=True, stdin=subprocess.DEVNULL,
-                                   capture_output=True)
+            again = subprocess.run(
+                reason.split("Reproduce: ")[1], shell=True, stdin=subprocess.DEVNULL, capture_output=True
+            )
             assert again.returncode != 0
     assert "0x9f 0x77 0x08 0xd5" in perfdb("coverage").stdout
 
@@ -79,16 +82,26 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(perfdb, warm_cache):
     options = (*N1, "--llvm", LLVM, "--cache", warm_cache)
     assert "\r" not in perfdb(*options).stderr
     ours, theirs = pty.openpty()
-    subprocess.run(perfdb.command(*options), stderr=theirs, env={**perfdb.environment, "TERM": "xterm"}, check=True)
+    subprocess.run(
+        perfdb.command(*options), stderr=theirs, env={**perfdb.environment, "TERM": "xterm"}, check=True
+    )
     assert b"Pricing [####" in os.read(ours, 4096)
 
 
-@pytest.mark.parametrize("arguments, message", [
-    ((), "--core NAME"), (("--core", "neoverse-n11"), "neoverse-n1"), (("--core", "generic"), "x86_64/generic"),
-    (("--core", "carmel"), "no scheduling model"), (("--core", "sifive-e31"), "not a 64-bit"),
-    (("--isa", "mips"), "aarch64"), (("--all", "--jobs", "0"), "from 1 to"), (("--cor", "x"), "--core"),
-    (("--core",), "needs a value"),
-])
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ((), "--core NAME"),
+        (("--core", "neoverse-n11"), "neoverse-n1"),
+        (("--core", "generic"), "x86_64/generic"),
+        (("--core", "carmel"), "no scheduling model"),
+        (("--core", "sifive-e31"), "not a 64-bit"),
+        (("--isa", "mips"), "aarch64"),
+        (("--all", "--jobs", "0"), "from 1 to"),
+        (("--cor", "x"), "--core"),
+        (("--core",), "needs a value"),
+    ],
+)
 def test_bad_usage_names_the_cause(perfdb, arguments, message):
     assert message in perfdb("build", *arguments, status=2).stderr
     assert not perfdb.database.exists()
@@ -113,10 +126,17 @@ def test_a_missing_or_old_llvm_says_what_to_install(perfdb, tmp_path):
 
 def test_a_foreign_or_newer_file_is_left_alone(built_copy, tmp_path):
     (tmp_path / "text").write_text("not a database, but somebody's work\n" * 50)
-    for path, statement in ((tmp_path / "other", "CREATE TABLE t (x)"), (built_copy.database, "PRAGMA user_version = 99")):
+    for path, statement in (
+        (tmp_path / "other", "CREATE TABLE t (x)"),
+        (built_copy.database, "PRAGMA user_version = 99"),
+    ):
         with closing(sqlite3.connect(path)) as connection:
             connection.execute(statement)
-    for name, message in (("text", "not a perfdb database"), ("other", "not a perfdb database"), ("copy.db", "newer")):
+    for name, message in (
+        ("text", "not a perfdb database"),
+        ("other", "not a perfdb database"),
+        ("copy.db", "newer"),
+    ):
         before = (tmp_path / name).read_bytes()
         assert message in built_copy(*N1, "--db", tmp_path / name, status=2).stderr
         assert (tmp_path / name).read_bytes() == before

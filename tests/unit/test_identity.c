@@ -57,9 +57,10 @@ TEST(arm_registers_and_apple_families) {
 }
 
 TEST(riscv_ids_belong_to_their_own_cpu) {
-    const Span cpuinfo = span_of("processor\t: 0\nhart\t\t: 1\nmvendorid\t: 0x489\nmarchid\t\t: 0x8000000000000007\n\n"
-                                 "processor\t: 1\nmvendorid\t: 0x710\nmarchid\t\t: 0x8000000058000001\n\n"
-                                 "processor\t: 2\nisa\t\t: rv64imafdc\n");
+    const Span cpuinfo =
+        span_of("processor\t: 0\nhart\t\t: 1\nmvendorid\t: 0x489\nmarchid\t\t: 0x8000000000000007\n\n"
+                "processor\t: 1\nmvendorid\t: 0x710\nmarchid\t\t: 0x8000000058000001\n\n"
+                "processor\t: 2\nisa\t\t: rv64imafdc\n");
     assert_core(identity_from_riscv_cpuinfo(cpuinfo, 0), "sifive-u74");
     assert_core(identity_from_riscv_cpuinfo(cpuinfo, 1), "spacemit-x60");
     assert_core(identity_from_riscv_cpuinfo(cpuinfo, 2), "riscv-0-0");
@@ -86,7 +87,9 @@ static void make_rk3588(Machine *machine, uint64_t little_midr) {
         cpus[i] = (CpuFacts){.number = i,
                              .identity = identity_from_midr(i < 4 ? little_midr : 0x414fd0b0),
                              .capacity = i < 4 ? 414 : 1024,
-                             .max_mhz = i < 4 ? 1800 : i < 6 ? 2352 : 2304};
+                             .max_mhz = i < 4   ? 1800
+                                        : i < 6 ? 2352
+                                                : 2304};
     *machine = (Machine){.isa = ISA_AARCH64};
     machine_group(machine, cpus, COUNT_OF(cpus));
 }
