@@ -25,6 +25,10 @@ from targets import Target, report
 
 PATIENCE_SECONDS = 900
 ORPHAN_SECONDS = 60
+# How libcurl and pthread_create report a failed allocation of their own.
+MEMORY_WORDS = ("memory", "Could not resolve host", "cannot start a thread")
+# glibc ends the process when it cannot give a loaded library its thread-local data.
+GLIBC_GIVES_UP = "cannot allocate memory for thread-local data: ABORT"
 # How often each case is killed at a random time, of every 200 kills.
 KILLS = {"build": 47, "build-cold": 3, "measure": 25, "measure-suite": 25, "import": 25,
          "import-database": 25, "fetch": 50}
@@ -101,6 +105,8 @@ def refuse(setting: str, words: tuple[str, ...], trial: Trial, usual: Usual, mom
     landed.append(process.returncode != 0)
     if process.returncode == 0:
         return differs(trial, usual, output)
+    if GLIBC_GIVES_UP in said:
+        return trial.lacks(trial.site.database)
     if process.returncode != 3 or not any(word in said for word in words):
         return f"exit status {process.returncode}: {said[-1500:]}"
     if trial.leftovers():
@@ -113,7 +119,7 @@ def refuse(setting: str, words: tuple[str, ...], trial: Trial, usual: Usual, mom
 Fault = Callable[[Trial, Usual, float], str | None]
 FAULTS: dict[str, Fault] = {
     "time": kill, "kill": kill, "disk": partial(refuse, "FAULT_DISK", ("space",)),
-    "memory": partial(refuse, "FAULT_MALLOC", ("memory",))}
+    "memory": partial(refuse, "FAULT_MALLOC", MEMORY_WORDS)}
 landed: list[bool] = []
 
 

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 bool compress_is_zstd(Span bytes) {
     return span_starts(bytes, "\x28\xb5\x2f\xfd");
@@ -33,6 +34,8 @@ static bool unpack_with(ZSTD_DCtx *context, Span bytes, const char *name, size_t
             return FAIL_MEMORY(error);
         ZSTD_outBuffer piece = {output->data + output->size, room, 0};
         const size_t wanted = ZSTD_decompressStream(context, &piece, &input);
+        if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation)
+            return FAIL_MEMORY(error);
         if (ZSTD_isError(wanted))
             return FAIL(error, ERROR_INPUT, "%s is damaged zstd data: %s", name, ZSTD_getErrorName(wanted));
         keep_written(output, piece.pos);

@@ -7,6 +7,7 @@
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
+#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <strings.h>
@@ -111,6 +112,7 @@ static bool configure(Transfer *transfer, Error *error) {
     const char *authorities = getenv("CURL_CA_BUNDLE");
     if (!authorities || !authorities[0])
         authorities = getenv("SSL_CERT_FILE");
+    errno = 0;
     const bool failed = curl->set(handle, CURLOPT_ERRORBUFFER, transfer->cause) ||
                         curl->set(handle, CURLOPT_FAILONERROR, 1L) ||
                         curl->set(handle, CURLOPT_CONNECTTIMEOUT, (long)transfer->settings->seconds + 2) ||
@@ -122,6 +124,8 @@ static bool configure(Transfer *transfer, Error *error) {
                         curl->set(handle, CURLOPT_XFERINFODATA, transfer) ||
                         curl->set(handle, CURLOPT_NOPROGRESS, 0L) ||
                         (authorities && authorities[0] && curl->set(handle, CURLOPT_CAINFO, authorities));
+    if (failed && errno == ENOMEM)
+        return FAIL_MEMORY(error);
     return !failed || FAIL(error, ERROR_ENVIRONMENT, "this libcurl lacks a feature that fetch needs");
 }
 

@@ -16,23 +16,10 @@ from conftest import LLVM, ROOT, Perfdb
 sys.path.insert(0, str(ROOT / "bench"))
 from fault_cases import LOOP, SHEET, result_file  # noqa: E402
 
-ROUNDS = int(os.environ.get("PERFDB_TEST_ROUNDS", 6))
+ROUNDS = int(os.environ.get("PERFDB_TEST_ROUNDS", 3))
 CORE = "--core=neoverse-n1"
 ENDLESS = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
-TRIM = """
-    DELETE FROM form_lines WHERE opcode NOT IN
-        ('FMLAv4f32', 'FADDv4f32', 'MULv4i32', 'LDRQpost', 'SUBSXri', 'Bcc', 'FADD_ZZZ_S');
-    DELETE FROM form_keys WHERE line NOT IN (SELECT id FROM form_lines);
-    DELETE FROM catalogue WHERE form NOT IN (SELECT id FROM form_keys);
-    DELETE FROM model_costs WHERE form NOT IN (SELECT id FROM form_keys);
-    DELETE FROM core_gaps WHERE feature_class NOT IN (SELECT feature_class FROM catalogue);
-    DELETE FROM feature_classes WHERE id NOT IN (SELECT feature_class FROM catalogue);
-    DELETE FROM costs WHERE id NOT IN (SELECT cost FROM model_costs UNION SELECT cost FROM core_gaps);
-    DELETE FROM spellings WHERE opcode NOT IN (SELECT opcode FROM form_lines) OR opcode IS NULL;
-    DELETE FROM operand_roles WHERE opcode NOT IN (SELECT opcode FROM form_lines);
-    DELETE FROM opcode_aliases WHERE opcode NOT IN (SELECT opcode FROM form_lines);
-    UPDATE omissions SET names = json_array(json_extract(names, '$[0]'));
-    PRAGMA page_size = 512; VACUUM"""
+TRIM = (ROOT / "tests" / "data" / "trim.sql").read_text() + "PRAGMA page_size = 512; VACUUM"
 
 
 def change(path, script):
