@@ -6,6 +6,7 @@
 #include "store/imports.h"
 #include "store/results.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -25,9 +26,10 @@ static bool find_input_kind(const char *path, InputKind *kind, Error *error) {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     *kind = exists && S_ISDIR(status.st_mode) ? INPUT_FOLDER : INPUT_TEXT;
+    errno = 0;
     FILE *const file = exists && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
     if (!file)
-        return true;
+        return errno != ENOMEM || FAIL_MEMORY(error);
     char bytes[16];
     const Span start = {bytes, fread(bytes, 1, sizeof bytes, file)};
     fclose(file);
@@ -72,8 +74,14 @@ static bool load_text(Import *import, Error *error) {
 static bool recognise(Import *import, InputKind kind, Error *error) {
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         const Importer *const importer = importers[i];
-        if (kind == INPUT_TEXT ? !importer->recognises || !importer->recognises(buffer_span(&import->text))
-                               : importer->input != kind)
+        errno = 0;
+        const bool is_its = kind == INPUT_TEXT
+                                ? importer->recognises && importer->recognises(buffer_span(&import->text))
+                                : importer->input == kind;
+        /* A recogniser that has no memory can only say no. */
+        if (!is_its && errno == ENOMEM)
+            return FAIL_MEMORY(error);
+        if (!is_its)
             continue;
         import->importer = importer;
         import->format = importer->format;
