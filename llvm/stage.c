@@ -11,7 +11,8 @@ enum { ENTRY_SIZE_LIMIT = 256 * 1024 * 1024 };
 void archive_bytes(Archive *archive, void *bytes, size_t size) {
     if (!archive->is_loading) {
         buffer_add(&archive->saved, (Span){bytes, size});
-    } else if (size > archive->remaining.size) {
+    } else if (archive->failed || size > archive->remaining.size) {
+        /* After a failure the place in the entry is lost. */
         archive->failed = true;
     } else if (size) {
         memcpy(bytes, archive->remaining.data, size);

@@ -81,7 +81,8 @@ static bool is_new_stack(const void *caller) {
 }
 
 static bool allocation_fails(const void *caller) {
-    if (!process || is_unwinding)
+    /* ASan allocates as it starts a thread, and cannot take no for an answer. */
+    if (!process || is_unwinding || (__interceptor_malloc && gettid() != process))
         return false;
     const long number = atomic_fetch_add(&allocations, 1) + 1;
     if (census >= 0 && is_new_stack(caller) && getpid() == process)
