@@ -23,7 +23,7 @@ bool core_names_match(Span left, Span right) {
     for (size_t i = 0, j = 0;; i++, j++) {
         i = skip_separators(left, i);
         j = skip_separators(right, j);
-        if (i == left.size || j == right.size)
+        if (i >= left.size || j >= right.size)
             return i == left.size && j == right.size;
         if (tolower((unsigned char)left.data[i]) != tolower((unsigned char)right.data[j]))
             return false;

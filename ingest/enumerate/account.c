@@ -94,10 +94,11 @@ bool account_for_opcodes(Enumeration *enumeration, Error *error) {
     bool has_memory = note_short_list(enumeration);
     ARRAY_EACH (const CatalogueForm, form, &catalogue->forms)
         has_memory = has_memory && map_put(&accounts.with_forms, span_of(form->form.opcode), 0);
-    for (size_t i = 0; has_memory && i < enumeration->fates.count; i++) {
-        const Fate *const known = fate_of(&accounts, enumeration->fates.items[i].name);
-        has_memory = (known && known->twin) ||
-                     map_put(&accounts.fate_index, span_of(enumeration->fates.items[i].name), i);
+    ARRAY_EACH (const Fate, fate, &enumeration->fates) {
+        const Fate *const known = fate_of(&accounts, fate->name);
+        const size_t index = (size_t)(fate - enumeration->fates.items);
+        has_memory = has_memory &&
+                     ((known && known->twin) || map_put(&accounts.fate_index, span_of(fate->name), index));
     }
     ARRAY_EACH (const ExegesisOpcode, opcode, &enumeration->listed.opcodes)
         has_memory = has_memory && settle(&accounts, opcode->name, opcode->refusal);

@@ -162,7 +162,7 @@ ImportCore *import_choose_core(Import *import, const char *stated, const Isa *is
     size_t index = 0;
     if (map_find(&import->core_index, span_of(key), &index))
         return import->cores.items[index];
-    ImportCore core = {.isa = isa ? *isa : ISA_AARCH64, .has_isa = isa != NULL};
+    ImportCore core = {.name = "", .isa = isa ? *isa : ISA_AARCH64, .has_isa = isa != NULL};
     if (!decide(import, stated, &core, error))
         return NULL;
     if (isa && core.isa != *isa) {
