@@ -31,6 +31,12 @@ __attribute__((weak)) void *__interceptor_malloc(size_t size);
 __attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
 __attribute__((weak)) void *__interceptor_realloc(void *old, size_t size);
 extern const char __executable_start[], etext[];
+
+/* OpenSSL, which libcurl loads, leaks when one of its own allocations fails. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libcrypto.so";
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
 enum { MAX_FRAMES = 64, STACK_SLOTS = 1 << 18 };
