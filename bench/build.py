@@ -1,4 +1,7 @@
-"""The build's coverage, time, memory and size. Times are in T: one bare llvm-exegesis run, timed in this run."""
+"""The build's coverage, time, memory and size. Times are in T: one bare llvm-exegesis run, timed in this run.
+
+Usage: bench/build.py [FOLDER]. The full database is left in FOLDER/all, which must not exist.
+"""
 
 import os
 import re
@@ -95,7 +98,7 @@ def main() -> int:
                    seconds(build(folder, "a.db", "--core=neoverse-v2")),
                    seconds(build(folder, "b.db", "--core=neoverse-n1"))) for folder in folders]
         unit, cold, further, cached = (statistics.median(column) for column in zip(*rounds))
-        whole = Path(temporary, "all")
+        whole = Path(sys.argv[1] if sys.argv[1:] else temporary, "all")
         everything, megabytes = seconds_and_megabytes(build(whole, "all.db", "--all"))
         return report([Target(f"T, on {os.cpu_count()} CPUs", unit, "s"),
                        Target("cold neoverse-n1", cold / unit, "T", at_most=2),
