@@ -54,6 +54,18 @@ static int open_stream(Child *child, int stream) {
     return 0;
 }
 
+/* Ours, and then the setting. The caller frees the array alone. */
+static const char **environment_with(const char *setting) {
+    size_t count = 0;
+    bool is_set = !setting;
+    for (; environ && environ[count]; count++)
+        is_set = is_set || strncmp(environ[count], setting, strcspn(setting, "=") + 1) == 0;
+    const char **const variables = (const char **)calloc(count + 2, sizeof *variables);
+    for (size_t i = 0; variables && i <= count; i++)
+        variables[i] = i < count ? environ[i] : is_set ? NULL : setting;
+    return variables;
+}
+
 static int spawn_with(const Process *process, Child *child, posix_spawn_file_actions_t *actions,
                       posix_spawnattr_t *attributes) {
     int failure = 0;
@@ -72,8 +84,15 @@ static int spawn_with(const Process *process, Child *child, posix_spawn_file_act
     /* posix_spawn does not change the arguments; its prototype only predates const. */
     char *const *arguments = NULL;
     memcpy((void *)&arguments, (const void *)&process->arguments, sizeof arguments);
-    return failure ? failure
-                   : posix_spawn(&child->pid, arguments[0], actions, attributes, arguments, environ);
+    const char **const variables = environment_with(process->setting);
+    char *const *environment = NULL;
+    memcpy((void *)&environment, (const void *)&variables, sizeof environment);
+    if (!failure)
+        failure = variables
+                      ? posix_spawn(&child->pid, arguments[0], actions, attributes, arguments, environment)
+                      : ENOMEM;
+    free((void *)variables);
+    return failure;
 }
 
 static int spawn(const Process *process, Child *child) {

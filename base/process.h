@@ -10,6 +10,7 @@ typedef struct {
     Span input;
     double seconds;           /* the deadline */
     bool discard_diagnostics; /* sends standard error to /dev/null */
+    const char *setting;      /* "NAME=value" for its environment, unless the user has set NAME; or NULL */
 } Process;
 
 typedef enum {

@@ -65,7 +65,7 @@ static bool name_new_core(Import *import, Span name, ImportCore *core, Error *er
         is_valid = isalnum(c) || strchr("-_.+ ", c);
         plain[i] = (char)(c == ' ' ? '-' : tolower(c));
     }
-    core->name = arena_copy_text(&import->arena, plain);
+    core->name = arena_copy(&import->arena, span_of(plain));
     return is_valid ||
            FAIL(error, ERROR_INPUT, "'%.*s' cannot name a core. Use up to %d letters, digits and hyphens",
                 SPAN_ARGS(span_before(name, MAX_NAME)), MAX_NAME);
@@ -83,7 +83,7 @@ static bool resolve_name(Import *import, const char *text, bool is_typed, Import
     *is_new = false;
     CoreName known;
     if (core_from_name(arena_copy(&import->arena, name), &known)) {
-        *core = (ImportCore){arena_copy_text(&import->arena, known.name), known.isa, true};
+        *core = (ImportCore){arena_copy(&import->arena, span_of(known.name)), known.isa, true};
         return true;
     }
     if (find_stored(import, name, core))
