@@ -11,12 +11,12 @@
 
 enum { MAX_NAME = 63, MAX_CORES = 1000 };
 
-static bool find_stored(const Import *import, Span name, ImportCore *core) {
+static bool find_stored(Import *import, Span name, ImportCore *core) {
     if (!import->options->reader)
         return false;
     ARRAY_EACH (const StoredCore, stored, &import->options->reader->cores) {
         if (core_names_match(span_of(stored->name), name) && (!core->has_isa || core->isa == stored->isa)) {
-            *core = (ImportCore){stored->name, stored->isa, true};
+            *core = (ImportCore){arena_copy(&import->arena, span_of(stored->name)), stored->isa, true};
             return true;
         }
     }
