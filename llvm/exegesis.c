@@ -168,7 +168,7 @@ static ReadOutcome read_snippets(void *context, Range range, const ProcessResult
         if (found)
             snippets->opcodes[i] = *found;
     }
-    const bool is_broken = range.first == range.end && list.opcodes.count == 0;
+    const bool is_broken = list.opcodes.count == 0;
     ARRAY_RELEASE(&list.opcodes);
     return !has_memory ? READ_OUT_OF_MEMORY : is_broken ? READ_BROKEN : READ_DONE;
 }

@@ -38,6 +38,7 @@ static const struct {
     {0xd5800000, 0x001e03ff, 40},                                 /* tchange */
     {0xd4e00000, 0x00020fe0, 4},                                  /* tenter */
     {0xf83f9000, 0x000043e6, 10},                                 /* 64-byte loads and stores */
+    {0x04bf5800, 0x000007ff, 2},                                  /* rdsvl, which llvm-exegesis refuses */
     {0x052a3800, 0x0001000f, 10},                                 /* pmov */
     {0x80c00008, 0x213e03d7, 100},                                /* quarter-tile products */
     {0xc1b8e000, 0x0007039c, 40},                                 /* rounding of four vectors */

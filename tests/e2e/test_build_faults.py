@@ -23,8 +23,8 @@ def test_only_the_guilty_input_is_lost(perfdb, built, tmp_path):
         "ZIP2v8i8": ("llvm-mca", "zip2 v0.8b, v1.8b, v2.8b", "hang"),
         "TRN1v8i8": ("llvm-mc", "trn1 v0.8b, v1.8b, v2.8b", "signal"),
         "TRN2v8i8": ("llvm-mc", "trn2 v0.8b, v1.8b, v2.8b", "exit"),
-        "RDVLI_XI": ("llvm-exegesis", "RDVLI_XI,", "signal"),
-        "TRCIT": ("llvm-exegesis", "TRCIT,", "exit"),
+        "WFET": ("llvm-exegesis", "WFET,", "signal"),
+        "WFIT": ("llvm-exegesis", "WFIT,", "exit"),
     }
     bad_bytes = ("llvm-mc", "[0x9f 0x77 0x08 0xd5 ]", "signal")  # the only encoding of GCSPUSHX
     tools = faulty_llvm(tmp_path / "llvm", [*guilty.values(), bad_bytes])
