@@ -205,7 +205,7 @@ def compare_speed(llvm: Path, isa: str, core: str, database: Path, folder: Path)
             for name, time in seconds.items()
         ),
     ]
-    long_seconds, megabytes = run_once(*annotate, tenfold)
+    long_seconds, megabytes = best_of(3, *annotate, tenfold)
     return [
         *targets,
         Target(f"{core}: time for ten times libc", long_seconds / seconds["table"], "x", at_most=12),
