@@ -10,6 +10,13 @@ static bool choose_targets(const TextList *features, Arena *arena, Targets *targ
     return true;
 }
 
+/* String instructions have their addresses in fixed registers. */
+static bool is_string(const Instruction *line) {
+    return text_matches_any(span_of("lods? outs?"), span_of(line->mnemonic)) ||
+           (line->operand_count == 2 && line->operands[0].kind == OPERAND_MEMORY &&
+            line->operands[1].kind == OPERAND_MEMORY);
+}
+
 /* The destination gets the first register. General ones avoid those that instructions use unasked. The other
  * scheme's vectors exist only in EVEX. */
 static void choose_registers(const Instruction *line, RegisterScheme scheme, uint8_t numbers[MAX_REGISTERS]) {
@@ -24,7 +31,7 @@ static void choose_registers(const Instruction *line, RegisterScheme scheme, uin
         if (reg->place == PLACE_MASK)
             numbers[i] = 1;
         else if (reg->file == REGISTER_GENERAL && reg->place != PLACE_OPERAND)
-            numbers[i] = reg->place == PLACE_BASE ? (reg->number == RSI ? RSI : RDI) /* strings read at rsi */
+            numbers[i] = reg->place == PLACE_BASE ? (is_string(line) ? reg->number : RDI)
                          : reg->is_zero           ? reg->number
                                                   : R10;
         else if (tied > i && line->registers[tied].place == PLACE_OPERAND)
