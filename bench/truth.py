@@ -20,6 +20,8 @@ from targets import Target, report
 
 LLVM = Path(os.environ.get("PERFDB_TEST_LLVM", "/usr/lib/llvm-22/bin"))
 FIRST_LINE = {"aarch64": "add x0, x1, #1", "riscv64": "add a0, a1, a2", "x86_64": "addl %esi, %ebx"}
+# For Apple's A7 to A9 the assembler puts another opcode in this line's place. Its figures must still agree.
+REWRITTEN = {"movi v0.2d, #0": "MOVIv16b_ns"}
 
 
 def run_tool(tool: str, row: sqlite3.Row, lines: list[str],
@@ -68,10 +70,11 @@ def wrong_figures(rows: list[sqlite3.Row]) -> list[str]:
     wrong = []
     for row, place in zip(rows, places):
         words = info[place].split()
+        is_named = row["opcode"] in words or REWRITTEN.get(row["asm"]) in words
         flags = info[place][21:35]
         memory = "+".join(name for name, part in (("load", flags[:7]), ("store", flags[7:])) if "*" in part)
         shares = re.match(r"[ \d.-]*", pressure[place])
-        told = ([float(word) for word in words[:3]], not names_opcodes() or row["opcode"] in words,
+        told = ([float(word) for word in words[:3]], not names_opcodes() or is_named,
                 memory or None,
                 [float(word) for word in (shares[0].split() if shares else []) if word != "-"])
         stored = ([row["uops"], row["latency"], row["rthroughput"]], True, row["memory"],
@@ -89,7 +92,7 @@ def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
     if not names_opcodes():
         return [f"{rows[0]['core']}: unmodeled, but priced: {line}" for line in priced if "brk" not in line]
     words = {word for line in priced for word in line.split()}
-    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if row["opcode"] in words]
+    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if is_named]
 
 
 def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
@@ -105,7 +108,7 @@ def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
     return [f"{rows[0]['core']} {opcode} `{line}`: supported is {is_supported},"
             f" llvm-mc gives {given.get(str(number))}"
             for number, ((opcode, line), is_supported) in enumerate(supported.items())
-            if is_supported != (given.get(str(number)) == opcode)]
+            if is_supported != (given.get(str(number), "") in (opcode, REWRITTEN.get(line)))]
 
 
 def check_core(database: Path, core: str, isa: str) -> tuple[int, list[str]]:

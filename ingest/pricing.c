@@ -174,7 +174,10 @@ static bool ask_mca(void *context, Error *error) {
     enum { LINES_PER_RUN = 5000 };
     Pricing *const pricing = context;
     PriceList *const list = pricing->list;
-    const Target target = {pricing->catalogue->target.isa, .cpu = cpu_for(pricing->catalogue, list->core)};
+    const Isa isa = pricing->catalogue->target.isa;
+    /* For the first Apple cores the assembler would turn `movi v0.2d, #0` into another opcode. */
+    const Target target = {isa, cpu_for(pricing->catalogue, list->core),
+                           isa == ISA_AARCH64 ? "-zcz-fp-workaround" : NULL, NULL};
     Batch batch = {.call = target_call(&target, TOOL_MCA, &list->arena),
 
                    .chunk_size = LINES_PER_RUN,

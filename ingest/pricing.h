@@ -11,7 +11,7 @@ typedef struct {
 
 /* Some of one model's forms. The costs' text lives in `arena`. */
 typedef struct {
-    const Core *core;    /* has all these forms; it needs no --mattr */
+    const Core *core;    /* has all these forms; so it needs no extension by --mattr */
     ARRAY(Price) prices; /* in the catalogue's order */
     bool is_in_order;    /* the model; paths_learn finds that out */
     Arena arena;

@@ -59,6 +59,12 @@ def test_a_skipped_vector_line_does_not_spoil_the_others(perfdb, warm_cache):
     assert truth.check_core(perfdb.database, "sifive-x390", "riscv64")[1] == []
 
 
+def test_a_line_that_the_assembler_rewrites_for_one_core_keeps_its_row(perfdb, warm_cache):
+    perfdb("build", "--core", "apple-a7", "--llvm", LLVM, "--cache", warm_cache)
+    assert row(perfdb, "apple-a7", "MOVIv2d_ns", "zero-idiom")["status"] == "ok"
+    assert truth.check_core(perfdb.database, "apple-a7", "aarch64")[1] == []
+
+
 def test_the_check_of_truth_sees_a_wrong_figure(built_copy):
     subprocess.run(
         ["sqlite3", built_copy.database, "UPDATE costs SET latency = 3 WHERE latency = 2"], check=True
