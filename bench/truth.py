@@ -92,7 +92,7 @@ def wrongly_unmodeled(rows: list[sqlite3.Row]) -> list[str]:
     if not names_opcodes():
         return [f"{rows[0]['core']}: unmodeled, but priced: {line}" for line in priced if "brk" not in line]
     words = {word for line in priced for word in line.split()}
-    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if is_named]
+    return [f"{row['core']} {row['opcode']}: unmodeled, but priced" for row in rows if row["opcode"] in words]
 
 
 def wrong_support(rows: list[sqlite3.Row]) -> list[str]:
