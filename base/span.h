@@ -44,6 +44,11 @@ static inline bool span_is(Span span, const char *text) {
     return span_equal(span, span_of(text));
 }
 
+/* NULL equals the empty text. */
+static inline bool text_equal(const char *left, const char *right) {
+    return strcmp(left ? left : "", right ? right : "") == 0;
+}
+
 static inline bool span_starts(Span span, const char *prefix) {
     const Span wanted = span_of(prefix);
     return wanted.size <= span.size && span_equal(wanted, (Span){span.data, wanted.size});

@@ -3,11 +3,6 @@
 #include "query/report.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-static bool same_text(const char *left, const char *right) {
-    return strcmp(left, right) == 0;
-}
 
 static void describe_option(const SuiteOption *option, Buffer *help) {
     buffer_format(help, ": %s", option->help);
@@ -26,7 +21,7 @@ static const char *help_for(const char *name, Arena *arena) {
     for (size_t i = 0; i < suite_count(); i++)
         for (size_t j = 0; j < suite_at(i)->option_count; j++) {
             const SuiteOption *const option = &suite_at(i)->options[j];
-            if (!same_text(option->name, name))
+            if (!text_equal(option->name, name))
                 continue;
             if (pending && pending != option)
                 describe_option(pending, &help);
@@ -48,7 +43,7 @@ SuiteArgument *suites_add_options(OptionList *options, Arena *arena, size_t *cou
         for (size_t j = 0; j < suite_at(i)->option_count; j++) {
             const SuiteOption *const option = &suite_at(i)->options[j];
             size_t place = 0;
-            while (place < *count && !same_text(arguments[place].name, option->name))
+            while (place < *count && !text_equal(arguments[place].name, option->name))
                 place++;
             if (place < *count)
                 continue;

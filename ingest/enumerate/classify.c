@@ -2,14 +2,10 @@
 #include "ingest/enumerate/enumeration.h"
 #include "llvm/mc.h"
 
-static bool same_text(const char *left, const char *right) {
-    return span_equal(span_of(left), span_of(right));
-}
-
 bool find_feature_class(Catalogue *catalogue, const FeatureClass *wanted, size_t *index) {
     for (*index = 0; *index < catalogue->classes.count; ++*index) {
         const FeatureClass *const known = &catalogue->classes.items[*index];
-        if (strcmp(known->requires, wanted->requires) == 0 && same_text(known->extension, wanted->extension))
+        if (strcmp(known->requires, wanted->requires) == 0 && text_equal(known->extension, wanted->extension))
             return true;
     }
     FeatureClass added = *wanted;
@@ -43,7 +39,7 @@ static bool classify_by_rules(Enumeration *enumeration, Error *error) {
 /* Lines that a bare assembler refuses in the same words are on the same cores. Where it does not name what is
  * missing, the opcode is a class of its own. */
 static const char *requirement_of(const CatalogueForm *base, const Assembled *result, Arena *arena) {
-    if (base->quarantine || same_text(result->opcode, base->form.opcode))
+    if (base->quarantine || text_equal(result->opcode, base->form.opcode))
         return "";
     const Span named = mc_required_features(result->rejection);
     return named.size ? arena_copy(arena, named)
