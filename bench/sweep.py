@@ -119,15 +119,11 @@ def reference_targets(perfdb: Perfdb, core: str, ours: Rows, data: Path, show: b
                    at_least=95)]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--db", type=Path, help="a built database; else the first sweep builds one")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
-    parser.add_argument("--keep", type=Path, help="where to put the database afterwards")
-    parser.add_argument("--show", action="store_true", help="list each disagreement")
-    arguments = parser.parse_args()
+def sweep_targets(database: Path | None = None, data: Path | None = None, keep: Path | None = None,
+                  show: bool = False) -> list[Target]:
+    """Without `database` the first sweep builds one. Without `data` no reference is compared."""
     with tempfile.TemporaryDirectory() as folder:
-        perfdb = Perfdb(Path(folder), arguments.db)
+        perfdb = Perfdb(Path(folder), database)
         first_seconds, first_run = perfdb.run("measure"), perfdb.newest_run()
         second_seconds, second_run = perfdb.run("measure"), perfdb.newest_run()
         counts = perfdb.sql("SELECT core, count(DISTINCT CASE status WHEN 'ok' THEN opcode END),"
@@ -138,17 +134,27 @@ def main() -> int:
         targets = [
             Target(f"opcodes measured on {core}", opcodes, "", at_least=2500),
             Target("noisy forms", noisy, ""),
-            Target("first sweep" + ("" if arguments.db else ", with the build"), first_seconds, "s",
+            Target("first sweep" + ("" if database else ", with the build"), first_seconds, "s",
                    at_most=300),
             Target("second sweep", second_seconds, "s", at_most=120),
             Target("for each opcode", max(first_seconds, second_seconds) / opcodes, "s", at_most=0.1),
             *(Target(f"{what} that repeat within 5% or 0.05 cycle",
-                     repeat_rate(first, second, headline, arguments.show), "%", at_least=97)
+                     repeat_rate(first, second, headline, show), "%", at_least=97)
               for what, headline in (("latencies and throughputs", True), ("latency paths", False))),
-            *reference_targets(perfdb, core, second, arguments.data.resolve(), arguments.show)]
-        if arguments.keep:
-            shutil.copyfile(perfdb.database, arguments.keep)
-    return report(targets)
+            *(reference_targets(perfdb, core, second, data.resolve(), show) if data else [])]
+        if keep:
+            shutil.copyfile(perfdb.database, keep)
+    return targets
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--db", type=Path, help="a built database; else the first sweep builds one")
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
+    parser.add_argument("--keep", type=Path, help="where to put the database afterwards")
+    parser.add_argument("--show", action="store_true", help="list each disagreement")
+    arguments = parser.parse_args()
+    return report(sweep_targets(arguments.db, arguments.data, arguments.keep, arguments.show))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@
 
 enum { MACHINE_MAX_KINDS = 8, MACHINE_MAX_CPUS = 1024, MACHINE_TEXT_SIZE = 128 };
 
+/* In bytes, on the cores that the kernels are laid out for. */
+enum { CACHE_LINE = 64 };
+
 /* One kind of core. A mixed-core chip has several. */
 typedef struct {
     char name[MACHINE_TEXT_SIZE];     /* the core that rows are stored under */

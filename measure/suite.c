@@ -6,6 +6,24 @@
 #include <string.h>
 #include <strings.h>
 
+#define SUITE(name) extern const Suite name##_suite;
+#include "measure/suites.def"
+#undef SUITE
+
+static const Suite *const SUITES[] = {
+#define SUITE(name) &name##_suite,
+#include "measure/suites.def"
+#undef SUITE
+};
+
+size_t suite_count(void) {
+    return COUNT_OF(SUITES);
+}
+
+const Suite *suite_at(size_t index) {
+    return SUITES[index];
+}
+
 const Suite *suite_find(const char *name, Error *error) {
     Buffer names = {0};
     const Suite *found = NULL;

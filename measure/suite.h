@@ -1,4 +1,4 @@
-/* Microkernel suites. Each defines one Suite, which the table in measure/suites.c lists. */
+/* Microkernel suites. Each defines one Suite, which measure/suites.def lists. */
 #ifndef PERFDB_MEASURE_SUITE_H
 #define PERFDB_MEASURE_SUITE_H
 
@@ -28,7 +28,7 @@ typedef struct {
     const char *name;
     const char *summary;
     const SuiteOption *options;
-    size_t option_count;
+    size_t option_count; /* at most SUITE_MAX_OPTIONS */
     /* Run once for each kind of core, else once, on the fastest. Either way `run` starts pinned: a suite
      * that starts threads or drivers calls machine_unpin first, or machine_pin in each thread. */
     bool each_core_kind;

@@ -16,11 +16,10 @@ enum {
     TILE_ROWS = 4,
     /* Eight keep two FMA units busy; Apple's cores have four, and NEON has the registers. */
     ACCUMULATORS = LANES == 4 ? 16 : 8,
-    LINE = 64,
 };
 
 typedef struct {
-    _Alignas(2 * LINE) float queries[ATTENTION_MAX_ROWS][KEY_WIDTH];
+    _Alignas(2 * CACHE_LINE) float queries[ATTENTION_MAX_ROWS][KEY_WIDTH];
     float weights[ATTENTION_MAX_ROWS][BLOCK];
     /* A head's positions lie 4 and 6 KiB apart, where they would crowd into a few cache sets. */
     uint16_t keys[BLOCK][KEY_WIDTH];
@@ -112,7 +111,7 @@ VECTOR_INLINE void gather(uint16_t *block, const uint16_t *first, size_t count, 
     const size_t stride = HEADS * width;
     for (size_t position = 0; position < count; position++)
         for (size_t i = 0; i < width; i += PAIRS) {
-            if (i * sizeof *first % LINE == 0 && position + AHEAD < count)
+            if (i * sizeof *first % CACHE_LINE == 0 && position + AHEAD < count)
                 __builtin_prefetch(first + (position + AHEAD) * stride + i);
             vector_store_bits(block + position * width + i, vector_load_bits(first + position * stride + i));
         }

@@ -1,5 +1,6 @@
 #include "measure/attention/data.h"
 
+#include "measure/machine.h"
 #include "measure/random.h"
 
 #include <errno.h>
@@ -36,9 +37,9 @@ static size_t value_bytes(AttentionShape shape) {
 }
 
 static bool allocate(AttentionData *data, AttentionShape shape, Error *error) {
-    enum { LINE = 64 };
-    *data = (AttentionData){shape, aligned_alloc(LINE, query_bytes(shape)),
-                            aligned_alloc(LINE, key_bytes(shape)), aligned_alloc(LINE, value_bytes(shape))};
+    *data = (AttentionData){shape, aligned_alloc(CACHE_LINE, query_bytes(shape)),
+                            aligned_alloc(CACHE_LINE, key_bytes(shape)),
+                            aligned_alloc(CACHE_LINE, value_bytes(shape))};
     return (data->queries && data->keys && data->values) || FAIL_MEMORY(error);
 }
 

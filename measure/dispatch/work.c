@@ -1,5 +1,6 @@
 #include "measure/dispatch/work.h"
 
+#include "measure/machine.h"
 #include "measure/random.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ typedef float Floats4 __attribute__((vector_size(16)));
 typedef int32_t Integers4 __attribute__((vector_size(16)));
 typedef uint32_t Words4 __attribute__((vector_size(16)));
 
-enum { LINE = 64, LINE_FLOATS = LINE / sizeof(float), CHANNELS = 4, OCTAVES = 3 };
+enum { LINE_FLOATS = CACHE_LINE / sizeof(float), CHANNELS = 4, OCTAVES = 3 };
 static const float FACTOR = -1.5F, ADDEND = 0.25F;
 static const Floats4 CHANNEL_OFFSETS = {0, 17.25F, 41.625F, 89.375F};
 static const uint32_t HASH_STEP = 0x9E3779B1, HASH_MIX = 0x85EBCA6B;
@@ -86,8 +87,8 @@ const size_t dispatch_sizes[DISPATCH_SIZES] = {1, 16, 64, 256, 1024, 4096, 16384
 bool dispatch_work_make(DispatchWork *work, const DispatchKernel *kernel, Error *error) {
     const size_t bytes = DISPATCH_MAX_SIZE * sizeof(float);
     *work = (DispatchWork){.kernel = kernel,
-                           .input = aligned_alloc(LINE, bytes),
-                           .output = aligned_alloc(LINE, bytes * kernel->outputs),
+                           .input = aligned_alloc(CACHE_LINE, bytes),
+                           .output = aligned_alloc(CACHE_LINE, bytes * kernel->outputs),
                            .expected = malloc(bytes * kernel->outputs)};
     if (!work->input || !work->output || !work->expected)
         return FAIL_MEMORY(error);

@@ -39,7 +39,8 @@ typedef struct {
     int (*event_elapsed)(float *milliseconds, CudaEvent *start, CudaEvent *end);
 } CudaApi;
 
-/* Where there is a _v2, the bare name is the old 32-bit interface. */
+/* The bare names of the memory calls are the old 32-bit interface. The other calls that have a _v2 keep their
+ * bare names, which every driver has. */
 static const DynamicSymbol symbols[] = {
     DYNAMIC_SYMBOL(CudaApi, init, "cuInit"),
     DYNAMIC_SYMBOL(CudaApi, driver_version, "cuDriverGetVersion"),
@@ -99,22 +100,20 @@ static bool open_driver(CudaApi *api, int *device_count, Error *error) {
            (*device_count > 0 || FAIL(error, ERROR_ENVIRONMENT, "the driver has no device"));
 }
 
-static int attribute(const CudaEngine *cuda, int which) {
-    int value = 0;
-    return cuda->api->device_attribute(&value, which, cuda->device) == 0 ? value : 0;
-}
-
 /* False, with the reason, for a device that cannot run the suite. */
 static bool identify(CudaEngine *cuda, int ordinal, Error *error) {
     char name[128] = "";
+    int major = 0, minor = 0;
     if (!CALL(cuda->api, error, device_get, &cuda->device, ordinal) ||
-        !CALL(cuda->api, error, device_name, name, (int)sizeof name - 1, cuda->device))
+        !CALL(cuda->api, error, device_name, name, (int)sizeof name - 1, cuda->device) ||
+        !CALL(cuda->api, error, device_attribute, &major, ATTRIBUTE_MAJOR, cuda->device) ||
+        !CALL(cuda->api, error, device_attribute, &minor, ATTRIBUTE_MINOR, cuda->device))
         return false;
     if (ordinal == 0)
         snprintf(cuda->name, sizeof cuda->name, "%s", name);
     else
         snprintf(cuda->name, sizeof cuda->name, "%s #%d", name, ordinal);
-    cuda->capability = 10 * attribute(cuda, ATTRIBUTE_MAJOR) + attribute(cuda, ATTRIBUTE_MINOR);
+    cuda->capability = 10 * major + minor;
     return cuda->capability >= FIRST_CAPABILITY_WITH_DP4A ||
            FAIL(error, ERROR_ENVIRONMENT, "%s is sm_%d, and dp4a came with sm_61", name, cuda->capability);
 }
@@ -201,6 +200,17 @@ static bool measure_device(const Dp4aJob *job, CudaEngine *cuda, Error *error) {
     return ok;
 }
 
+/* The clocks are left out where the driver does not tell them. */
+static void describe(const CudaEngine *cuda, Run *run, const char *key) {
+    int core_khz = 0, memory_khz = 0;
+    if (cuda->api->device_attribute(&core_khz, ATTRIBUTE_CLOCK_KHZ, cuda->device) == 0 &&
+        cuda->api->device_attribute(&memory_khz, ATTRIBUTE_MEMORY_KHZ, cuda->device) == 0)
+        run_add_detail(run, key, "%s, sm_%d, up to %d MHz, memory %d MHz", cuda->name, cuda->capability,
+                       core_khz / 1000, memory_khz / 1000);
+    else
+        run_add_detail(run, key, "%s, sm_%d", cuda->name, cuda->capability);
+}
+
 void dp4a_cuda_list(Buffer *found) {
     CudaApi api;
     Error why;
@@ -230,9 +240,7 @@ bool dp4a_cuda_measure(const Dp4aJob *job, Error *error) {
             run_add_detail(job->run, key, "not run: %s", why.message);
             continue;
         }
-        run_add_detail(job->run, key, "%s, sm_%d, up to %d MHz, memory %d MHz", cuda.name, cuda.capability,
-                       attribute(&cuda, ATTRIBUTE_CLOCK_KHZ) / 1000,
-                       attribute(&cuda, ATTRIBUTE_MEMORY_KHZ) / 1000);
+        describe(&cuda, job->run, key);
         if (!measure_device(job, &cuda, error))
             return false;
     }

@@ -10,9 +10,8 @@ static size_t panel_count(const Dp4aProblem *problem) {
 }
 
 VECTOR_TARGET Dp4aPanel *dp4a_make_panels(const Dp4aProblem *problem) {
-    enum { LINE = 64 };
     const size_t blocks = problem->size / DP4A_BLOCK;
-    Dp4aPanel *panels = aligned_alloc(LINE, panel_count(problem) * sizeof *panels);
+    Dp4aPanel *panels = aligned_alloc(CACHE_LINE, panel_count(problem) * sizeof *panels);
     for (size_t i = 0; panels && i < panel_count(problem); i++)
         for (size_t lane = 0; lane < LANES; lane++) {
             const size_t block = (i / blocks * LANES + lane) * blocks + i % blocks;

@@ -1,6 +1,7 @@
 #include "measure/dp4a/problem.h"
 
 #include "base/array.h"
+#include "measure/machine.h"
 #include "measure/random.h"
 
 #include <math.h>
@@ -15,12 +16,11 @@ size_t dp4a_scale_bytes(const Dp4aProblem *problem) {
 }
 
 static bool allocate(Dp4aProblem *problem, size_t size, Error *error) {
-    enum { LINE = 64 };
     problem->size = size;
-    problem->weights = aligned_alloc(LINE, dp4a_weight_bytes(problem));
-    problem->scales = aligned_alloc(LINE, dp4a_scale_bytes(problem));
-    problem->vector = aligned_alloc(LINE, size);
-    problem->expected = aligned_alloc(LINE, size * sizeof(double));
+    problem->weights = aligned_alloc(CACHE_LINE, dp4a_weight_bytes(problem));
+    problem->scales = aligned_alloc(CACHE_LINE, dp4a_scale_bytes(problem));
+    problem->vector = aligned_alloc(CACHE_LINE, size);
+    problem->expected = aligned_alloc(CACHE_LINE, size * sizeof(double));
     return (problem->weights && problem->scales && problem->vector && problem->expected) ||
            FAIL_MEMORY(error);
 }

@@ -3,6 +3,7 @@
 #include "measure/harness.h"
 #include "measure/host.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <sched.h>
@@ -34,15 +35,14 @@ void machine_unpin(const Machine *machine) {
     keep_on(machine->cpus, machine->cpu_count);
 }
 
+/* It allocates nothing, so that a lack of memory cannot make a core look like another. */
 static void read_line(const char *path, char line[MACHINE_TEXT_SIZE]) {
-    FILE *const file = fopen(path, "re");
-    if (!file || !fgets(line, MACHINE_TEXT_SIZE, file))
-        line[0] = '\0';
-    char *const end = strchr(line, '\n');
-    if (end)
-        *end = '\0';
-    if (file)
-        fclose(file);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t size = file < 0 ? 0 : read(file, line, MACHINE_TEXT_SIZE - 1);
+    line[size > 0 ? size : 0] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    if (file >= 0)
+        close(file);
 }
 
 void platform_read_cpu_file(int number, const char *name, char line[MACHINE_TEXT_SIZE]) {

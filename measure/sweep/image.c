@@ -1,13 +1,15 @@
 #define _DEFAULT_SOURCE /* MAP_ANONYMOUS */
 #include "measure/sweep/image.h"
 
+#include "measure/machine.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
 /* The code comes first. The data buffer has inaccessible memory on both sides. */
 enum { LARGEST_PAGE = 65536, CODE_SIZE = LARGEST_PAGE, SANDBOX_SIZE = CODE_SIZE + 4 * LARGEST_PAGE };
-enum { CACHE_LINE = 64, FILLED_SIZE = 4096 };
+enum { FILLED_SIZE = 4096 };
 
 bool sandbox_open(Sandbox *sandbox) {
     char *const memory = mmap(NULL, SANDBOX_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,6 +1,8 @@
 #include "measure/sweep/experiment.h"
 
-enum { MAX_TURNS = 24, MIN_INSTANCES = 16, MIN_UPDATES = 48, INSTANCES_PER_RESET = 4, CACHE_LINE = 64 };
+#include "measure/machine.h"
+
+enum { MAX_TURNS = 24, MIN_INSTANCES = 16, MIN_UPDATES = 48, INSTANCES_PER_RESET = 4 };
 
 static bool updates_memory(const Subject *subject) {
     const size_t memory = subject_find(subject, BANK_MEMORY, USE_DATA);

@@ -102,6 +102,11 @@ def test_a_card_without_dp4a_is_passed_over_with_the_reason(perfdb):
     assert "not run: Stand-in 0 is sm_55" in perfdb("kernels").stdout
 
 
+def test_a_failed_question_to_the_driver_is_not_taken_for_an_old_card(perfdb):
+    env = {**NO_GPUS, "LD_LIBRARY_PATH": str(STAND_INS), "CUDA_STAND_IN": "mute"}
+    assert "CUDA: device_attribute failed" in perfdb("measure", "--list", "--json", env=env).stdout
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_nvidias_assembler_takes_the_ptx(tmp_path, method):
     if not shutil.which("ptxas"):

@@ -1,6 +1,7 @@
 /* A CUDA driver that is always wrong, in the way that CUDA_STAND_IN names:
  *   unsigned   it takes the weights as unsigned bytes      idle  its kernels write nothing
  *   no_scales  it leaves out the scales                    old   its card has no dp4a
+ *   mute       it answers no question about its card
  * It lets the tests see a wrong result refused. Device pointers are the host's own. */
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,7 +44,7 @@ int cuDeviceGetName(char *name, int size, int device) {
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
     *value = attribute == 75 && !fault("old") ? 9 : 5;
-    return device;
+    return fault("mute") ? 1 : device;
 }
 
 int cuMemAlloc_v2(void **pointer, size_t size) {

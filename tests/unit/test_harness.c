@@ -133,6 +133,17 @@ static void assert_trace(const GemmBackend *backend, size_t size, const char *co
     run_release(&run);
 }
 
+TEST(every_suite_fits_the_command_line) {
+    for (size_t i = 0; i < suite_count(); i++) {
+        const Suite *const suite = suite_at(i);
+        Error error;
+        assert_ptr_equal(suite_find(suite->name, &error), suite);
+        assert_in_range(suite->option_count, 0, SUITE_MAX_OPTIONS);
+        for (size_t j = 0; j < suite->option_count; j++)
+            assert_in_range(suite->options[j].preset, suite->options[j].minimum, suite->options[j].maximum);
+    }
+}
+
 TEST(gemm_is_right_at_every_shape) {
     unit_or_skip();
     static const size_t sizes[] = {16, 32, 48, 80, 256, 272};
@@ -157,6 +168,7 @@ int main(void) {
         cmocka_unit_test(an_unsteady_instruction_is_noisy),
         cmocka_unit_test(the_simd_check_tells_every_loop_from_every_other),
         cmocka_unit_test(timed_simd_values_never_drift),
+        cmocka_unit_test(every_suite_fits_the_command_line),
         cmocka_unit_test(gemm_is_right_at_every_shape),
         cmocka_unit_test(a_wrong_gemm_stores_no_time),
     };

@@ -46,6 +46,18 @@ static bool find_extension(const Vulkan *vulkan, VkPhysicalDevice device, const 
     return ok;
 }
 
+bool vulkan_list_devices(Vulkan *vulkan, Error *error) {
+    uint32_t count = VULKAN_MAX_DEVICES;
+    const VkResult result = vulkan->EnumeratePhysicalDevices(vulkan->instance, &count, vulkan->devices);
+    /* The first is how the loader says that its drivers found nothing. */
+    if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
+        return FAIL(error, ERROR_ENVIRONMENT, "no driver has a device");
+    if (!vulkan_succeeded(result, "vkEnumeratePhysicalDevices", error))
+        return false;
+    vulkan->device_count = count;
+    return true;
+}
+
 static bool start_drivers(Vulkan *vulkan, Error *error) {
     static const char *const files[] = {
 #if defined(__APPLE__)
@@ -78,11 +90,7 @@ static bool start_drivers(Vulkan *vulkan, Error *error) {
     if (!VULKAN_CALL(vulkan, error, CreateInstance, &info, NULL, &instance))
         return false;
     vulkan->instance = instance;
-    uint32_t count = VULKAN_MAX_DEVICES;
-    if (vulkan->EnumeratePhysicalDevices(instance, &count, vulkan->devices) < VK_SUCCESS || count == 0)
-        return FAIL(error, ERROR_ENVIRONMENT, "no driver has a device");
-    vulkan->device_count = count;
-    return true;
+    return vulkan_list_devices(vulkan, error);
 }
 
 /* Mesa allocates a little at start-up that it has not freed when the loader unloads it. */
@@ -207,6 +215,18 @@ bool vulkan_create_device(const Vulkan *vulkan, const VulkanDevice *device, VkDe
     return VULKAN_CALL(vulkan, error, CreateDevice, device->handle, &info, NULL, created);
 }
 
+/* Vulkan lists the best types first, and forbids asking a heap for more than its size. */
+bool vulkan_choose_memory(const VkPhysicalDeviceMemoryProperties *memory, const VkMemoryRequirements *needs,
+                          VkMemoryPropertyFlags wanted, uint32_t *type, Error *error) {
+    for (*type = 0; *type < memory->memoryTypeCount; ++*type) {
+        const VkMemoryType offered = memory->memoryTypes[*type];
+        if ((needs->memoryTypeBits >> *type & 1) && (offered.propertyFlags & wanted) == wanted &&
+            needs->size <= memory->memoryHeaps[offered.heapIndex].size)
+            return true;
+    }
+    return FAIL(error, ERROR_ENVIRONMENT, "its memory cannot hold the weights; try a smaller --matrix");
+}
+
 void dp4a_vulkan_list(Buffer *found) {
     Vulkan vulkan = {0};
     Error why;
@@ -240,10 +260,11 @@ bool dp4a_vulkan_measure(const Dp4aJob *job, Error *error) {
             continue;
         }
         const uint32_t version = device.properties.apiVersion;
-        run_add_detail(job->run, key, "%s, Vulkan %u.%u.%u, driver %s%s", device.name,
-                       VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
-                       VK_API_VERSION_PATCH(version), device.driver,
-                       device.has_dot ? "" : "; it lacks the integer dot product, so only scalar ran");
+        run_add_detail(
+            job->run, key, "%s, Vulkan %u.%u.%u, driver %s%s", device.name, VK_API_VERSION_MAJOR(version),
+            VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version), device.driver,
+            device.has_dot ? ""
+                           : "; it does not offer VK_KHR_shader_integer_dot_product, so only scalar ran");
         ok = vulkan_measure_device(job, &vulkan, &device, error);
     }
     vulkan_close(&vulkan);

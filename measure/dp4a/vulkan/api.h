@@ -39,6 +39,8 @@ typedef struct {
 
 bool vulkan_open(Vulkan *vulkan, Error *error);
 void vulkan_close(Vulkan *vulkan);
+/* Its last step. Devices after the first VULKAN_MAX_DEVICES are left out. */
+bool vulkan_list_devices(Vulkan *vulkan, Error *error);
 
 bool vulkan_succeeded(VkResult result, const char *call, Error *error);
 #define VULKAN_CALL(vulkan, error, function, ...)                                                            \
@@ -62,6 +64,9 @@ bool vulkan_describe(const Vulkan *vulkan, uint32_t index, VulkanDevice *device,
 
 /* A logical device with one queue and, where there is one, the dot product. The caller destroys it. */
 bool vulkan_create_device(const Vulkan *vulkan, const VulkanDevice *device, VkDevice *created, Error *error);
+
+bool vulkan_choose_memory(const VkPhysicalDeviceMemoryProperties *memory, const VkMemoryRequirements *needs,
+                          VkMemoryPropertyFlags wanted, uint32_t *type, Error *error);
 
 /* Passes the device to dp4a_measure. */
 bool vulkan_measure_device(const Dp4aJob *job, const Vulkan *vulkan, const VulkanDevice *device,

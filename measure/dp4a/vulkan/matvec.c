@@ -109,17 +109,6 @@ static bool create_pipeline(Gpu *gpu, Dp4aMethod method, uint32_t size, Error *e
     return ok;
 }
 
-/* Vulkan promises a type for both kinds of memory that are asked for here, and lists the best first. */
-static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags wanted) {
-    VkPhysicalDeviceMemoryProperties memory;
-    gpu->vulkan->GetPhysicalDeviceMemoryProperties(gpu->physical->handle, &memory);
-    uint32_t type = 0;
-    while (type + 1 < memory.memoryTypeCount &&
-           !((allowed >> type & 1) && (memory.memoryTypes[type].propertyFlags & wanted) == wanted))
-        type++;
-    return type;
-}
-
 static bool create_buffer(Gpu *gpu, BufferRole role, size_t size, Error *error) {
     DeviceBuffer *own = &gpu->buffers[role];
     const VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -134,10 +123,12 @@ static bool create_buffer(Gpu *gpu, BufferRole role, size_t size, Error *error) 
     const VkMemoryPropertyFlags wanted =
         role == STAGING ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
                         : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    const VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                         .allocationSize = needs.size,
-                                         .memoryTypeIndex = memory_type(gpu, needs.memoryTypeBits, wanted)};
-    return CREATE(gpu, error, AllocateMemory, &memory, own->memory) &&
+    VkPhysicalDeviceMemoryProperties offered;
+    gpu->vulkan->GetPhysicalDeviceMemoryProperties(gpu->physical->handle, &offered);
+    VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                   .allocationSize = needs.size};
+    return vulkan_choose_memory(&offered, &needs, wanted, &memory.memoryTypeIndex, error) &&
+           CREATE(gpu, error, AllocateMemory, &memory, own->memory) &&
            CALL(gpu, error, BindBufferMemory, gpu->device, own->buffer, own->memory, 0);
 }
 
