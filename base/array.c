@@ -14,6 +14,18 @@ void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_s
     return grown;
 }
 
+void array_reverse(void *items, size_t count, size_t item_size) {
+    for (size_t low = 0; low < count / 2; low++) {
+        unsigned char *const left = (unsigned char *)items + low * item_size;
+        unsigned char *const right = (unsigned char *)items + (count - 1 - low) * item_size;
+        for (size_t i = 0; i < item_size; i++) {
+            const unsigned char swapped = left[i];
+            left[i] = right[i];
+            right[i] = swapped;
+        }
+    }
+}
+
 bool text_list_has(const TextList *list, const char *text) {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i], text) == 0)

@@ -30,6 +30,8 @@
 
 #define ARRAY_SORT(array, compare)                                                                           \
     ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, (compare)) : (void)0)
+
+#define ARRAY_REVERSE(array) array_reverse((void *)(array)->items, (array)->count, sizeof *(array)->items)
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 #define ARRAY_RELEASE(array)                                                                                 \
@@ -38,6 +40,8 @@
 /* For ARRAY_PUSH: the storage, grown if it was full and memory allowed. */
 void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((warn_unused_result));
+
+void array_reverse(void *items, size_t count, size_t item_size);
 
 /* Borrowed strings. */
 typedef ARRAY(const char *) TextList;

@@ -34,9 +34,10 @@ static bool add_value(Graph *graph, const LoopBody *body, const BodyLine *line, 
         if (!(input->access & ACCESS_READ))
             continue;
         const size_t writer = graph->last_write[input->carrier];
-        Edge edge = {.from = writer - 1, .is_carried = writer == 0, .link = {line, input, output, 0, NULL}};
-        edge.link.cycles = form_cost_path(line->cost, input->end, output->end, &edge.link.origin);
-        if (!isnan(edge.link.cycles) && !ARRAY_PUSH(&graph->edges, edge))
+        Edge edge = {.from = writer - 1,
+                     .is_carried = writer == 0,
+                     .link = {line, input, output, form_cost_path(line->cost, input->end, output->end)}};
+        if (!isnan(edge.link.path.cycles) && !ARRAY_PUSH(&graph->edges, edge))
             return false;
     }
     value.edge_count = graph->edges.count - value.first_edge;
@@ -80,8 +81,8 @@ static void walk_from(Graph *graph, size_t carrier) {
             const double start = !edge->is_carried ? graph->values.items[edge->from].distance
                                  : edge->link.input->carrier == carrier ? 0
                                                                         : NO_PATH;
-            if (start + edge->link.cycles > value->distance) {
-                value->distance = start + edge->link.cycles;
+            if (start + edge->link.path.cycles > value->distance) {
+                value->distance = start + edge->link.path.cycles;
                 value->best_edge = i;
             }
         }
@@ -159,11 +160,7 @@ static bool trace_cycle(Graph *graph, const Walks *walks, size_t end, Chain *cha
         at = from;
     }
     chain->cycles /= (double)chain->iterations;
-    for (size_t low = 0, high = chain->links.count - 1; low < high; low++, high--) {
-        const ChainLink swapped = chain->links.items[low];
-        chain->links.items[low] = chain->links.items[high];
-        chain->links.items[high] = swapped;
-    }
+    ARRAY_REVERSE(&chain->links);
     return true;
 }
 

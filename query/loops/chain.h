@@ -9,8 +9,7 @@ typedef struct {
     const BodyLine *line;
     const Use *input;
     const Use *output;
-    double cycles;
-    const Timing *origin;
+    PathCost path;
 } ChainLink;
 
 /* Start from {0}; the holder calls chain_release. */

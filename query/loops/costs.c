@@ -36,10 +36,23 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
         !read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), line, &path->from) ||
         !read_end(cJSON_GetObjectItemCaseSensitive(entry, "to"), line, &path->to))
         return false;
+    path->is_upper_bound = !cJSON_IsNumber(least);
     /* An upper bound on a base's update comes from the access, which hides it. */
-    if (!cJSON_IsNumber(least) && path->to == PATH_END_ADDRESS)
-        path->cycles = fmin(path->cycles, 1);
+    if (path->is_upper_bound && path->to == PATH_END_ADDRESS)
+        *path = (LatencyPath){path->from, path->to, fmin(path->cycles, 1), false};
     return true;
+}
+
+/* Whether no path is known to take as long as the row's latency, the longest of their upper ends. */
+static bool is_upper_bound(double latency, const cJSON *paths) {
+    bool is_reached = false;
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, paths) {
+        if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(entry, "min")) >= latency)
+            return false;
+        is_reached |= cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(entry, "max")) == latency;
+    }
+    return is_reached;
 }
 
 /* False where there is no list, or only one whose ends are not named. */
@@ -51,6 +64,7 @@ static bool read_paths(SourceCost *source, const Instruction *line, Arena *arena
     source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
     for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
         source->path_count += read_path(entry, line, &source->paths[source->path_count]);
+    source->latency_is_upper_bound = is_upper_bound(row->cost.latency, list);
     const bool is_known = source->path_count > 0 || (list && !list->child);
     cJSON_Delete(list);
     return is_known;
@@ -146,32 +160,53 @@ static const LatencyPath *find_path(const SourceCost *source, size_t from, size_
     return NULL;
 }
 
-/* Without paths, the latency is that of an instruction on registers, and of a load from its address. */
-static double plain_path(const FormCost *cost, size_t from, size_t to, const Timing **origin) {
-    const Timing *const row = &cost->best.row;
-    *origin = cost->best.latency_from;
-    if (!*origin || cost->has_paths || to == PATH_END_ADDRESS ||
-        span_contains(span_of(row->form.variant), "zero-idiom"))
-        return NAN;
-    if (from == to && !isnan(row->cost.bypass_latency))
-        return row->cost.bypass_latency;
-    return from == PATH_END_ADDRESS || !cost->has_address ? row->cost.latency : NAN;
+/* The latency of the best row that has one. */
+static PathCost longest_path(const FormCost *cost) {
+    const Timing *const row = cost->best.latency_from;
+    const SourceCost *const source = row ? form_cost_from(cost, row->source) : NULL;
+    return source ? (PathCost){row->cost.latency, row, source->latency_is_upper_bound}
+                  : (PathCost){.cycles = NAN};
 }
 
-/* Where a more trusted row gives just one latency, that is the longest path, and it caps the others. */
-double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing **origin) {
-    const Timing *const trusted = cost->best.latency_from;
+/* Without paths, the latency is that of an instruction on registers, and of a load from its address. */
+static PathCost plain_path(const FormCost *cost, size_t from, size_t to) {
+    const Timing *const row = &cost->best.row;
+    PathCost path = longest_path(cost);
+    if (!path.origin || cost->has_paths || to == PATH_END_ADDRESS ||
+        span_contains(span_of(row->form.variant), "zero-idiom"))
+        return (PathCost){.cycles = NAN};
+    if (from == to && !isnan(row->cost.bypass_latency))
+        path.cycles = row->cost.bypass_latency;
+    else if (from != PATH_END_ADDRESS && cost->has_address)
+        path.cycles = NAN;
+    return path;
+}
+
+/* A more trusted row's latency caps every path. Where it is exact and names no path, it is also the longest.
+ */
+static PathCost overrule(const FormCost *cost, const SourceCost *source, const LatencyPath *path) {
+    const PathCost own = {path->cycles, source->row, path->is_upper_bound};
+    const PathCost trusted = longest_path(cost);
+    if (!trusted.origin || trusted.origin >= source->row)
+        return own;
+    const bool is_same_path = path->cycles == source->row->cost.latency && !trusted.is_upper_bound &&
+                              form_cost_from(cost, trusted.origin->source)->path_count == 0;
+    return is_same_path || path->cycles > trusted.cycles ? trusted : own;
+}
+
+PathCost form_cost_path(const FormCost *cost, size_t from, size_t to) {
+    PathCost found = {.cycles = NAN};
     for (const SourceCost *source = cost->sources; source < cost->sources + cost->source_count; source++) {
         const LatencyPath *const path = find_path(source, from, to);
         if (!path)
             continue;
-        const bool is_overruled =
-            trusted && trusted < source->row &&
-            (path->cycles > trusted->cost.latency || path->cycles == source->row->cost.latency);
-        *origin = is_overruled ? trusted : source->row;
-        return is_overruled ? trusted->cost.latency : path->cycles;
+        const PathCost next = overrule(cost, source, path);
+        if (!found.origin || next.cycles <= found.cycles)
+            found = next;
+        if (!next.is_upper_bound)
+            break;
     }
-    return plain_path(cost, from, to, origin);
+    return found.origin ? found : plain_path(cost, from, to);
 }
 
 void core_costs_release(CoreCosts *costs) {

@@ -12,6 +12,7 @@ typedef struct {
     size_t from; /* see PATH_END_ADDRESS */
     size_t to;
     double cycles;
+    bool is_upper_bound;
 } LatencyPath;
 
 /* One source's ok row. */
@@ -21,6 +22,7 @@ typedef struct {
     PortDemands ports;
     LatencyPath *paths;
     size_t path_count;
+    bool latency_is_upper_bound;
 } SourceCost;
 
 typedef struct {
@@ -59,9 +61,15 @@ const SourceCost *form_cost_from(const FormCost *cost, const Source *source);
 /* Whether the row has uops and the dispatch width that they count against. */
 bool source_cost_has_uops(const SourceCost *cost);
 
-/* The cycles from one end to another, or NAN where the result does not wait for that input or nobody knows.
- * `*origin` gets the row that says so. */
-double form_cost_path(const FormCost *cost, size_t from, size_t to, const Timing **origin);
+typedef struct {
+    double cycles;        /* NAN where the result does not wait for that input, or nobody knows */
+    const Timing *origin; /* the row that says so */
+    bool is_upper_bound;  /* the path may be shorter */
+} PathCost;
+
+/* From one end to another, by the most trusted source that has a figure. An upper bound is no figure: it only
+ * caps what a later source says, and stands in where none says anything. */
+PathCost form_cost_path(const FormCost *cost, size_t from, size_t to);
 
 void core_costs_release(CoreCosts *costs);
 

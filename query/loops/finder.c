@@ -142,11 +142,7 @@ static bool collect_path(LoopFinder *finder, size_t head, size_t last) {
         if (i == head)
             break;
     }
-    for (size_t low = 0, high = loop->lines.count - 1; low < high; low++, high--) {
-        const KeptLine *const swapped = loop->lines.items[low];
-        loop->lines.items[low] = loop->lines.items[high];
-        loop->lines.items[high] = swapped;
-    }
+    ARRAY_REVERSE(&loop->lines);
     loop->first_line = lines[head].line;
     loop->last_line = lines[last].line;
     loop->label = loop_finder_text(finder, lines[last].target);

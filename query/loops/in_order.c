@@ -16,22 +16,18 @@ static double longest_path(const LoopBody *body, const BodyLine *line, const Use
     if (!isnan(cost->bypass_latency) && output->end != PATH_END_ADDRESS)
         return cost->latency;
     double longest = NAN;
-    const Timing *origin = NULL;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++)
         if (body->uses.items[i].access & ACCESS_READ)
-            longest =
-                fmax(longest, form_cost_path(line->cost, body->uses.items[i].end, output->end, &origin));
+            longest = fmax(longest, form_cost_path(line->cost, body->uses.items[i].end, output->end).cycles);
     return isnan(longest) ? fmin(cost->latency, 1) : longest;
 }
 
 /* An input with a shorter path than the longest is read that much later. */
 static double lead_of(const LoopBody *body, const BodyLine *line, const Use *input) {
-    const Timing *origin = NULL;
     for (size_t i = line->first_use; i < line->first_use + line->use_count; i++) {
         const Use *const output = &body->uses.items[i];
-        const double path = output->access & ACCESS_WRITE
-                                ? form_cost_path(line->cost, input->end, output->end, &origin)
-                                : NAN;
+        const double path =
+            output->access & ACCESS_WRITE ? form_cost_path(line->cost, input->end, output->end).cycles : NAN;
         if (!isnan(path))
             return longest_path(body, line, output) - path;
     }

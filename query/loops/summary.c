@@ -63,9 +63,9 @@ static void report_chain(Report *report, const Chain *chain, Buffer *json) {
     ARRAY_EACH (const ChainLink, link, &chain->links) {
         buffer_format(json, "%s{\"line\":%zu,\"cycles\":", link == chain->links.items ? "" : ",",
                       link->line->line);
-        json_add_number(json, link->cycles);
+        json_add_number(json, link->path.cycles);
         json_add_key(json, "source");
-        json_add_text(json, link->origin->source->name);
+        json_add_text(json, link->path.origin->source->name);
         buffer_add_char(json, '}');
     }
     buffer_add_char(json, ']');

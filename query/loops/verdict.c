@@ -87,9 +87,9 @@ static void add_chain_basis(const Chain *chain, Buffer *text) {
     add_count((double)chain->links.count, "instruction", text);
     if (chain->iterations > 1)
         buffer_format(text, " over %zu iterations", chain->iterations);
-    const Source *const first = chain->links.items[0].origin->source;
+    const Source *const first = chain->links.items[0].path.origin->source;
     ARRAY_EACH (const ChainLink, link, &chain->links) {
-        if (link->origin->source != first) {
+        if (link->path.origin->source != first) {
             buffer_add_text(text, " (several sources)");
             return;
         }
@@ -122,15 +122,16 @@ void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
 }
 
 void verdict_add_link(const ChainLink *link, Buffer *text) {
-    buffer_format(text, "line %zu: %.*s (", link->line->line, SPAN_ARGS(link->line->text));
-    text_add_figure(text, link->cycles);
+    buffer_format(text, "line %zu: %.*s (%s", link->line->line, SPAN_ARGS(link->line->text),
+                  link->path.is_upper_bound ? "at most " : "");
+    text_add_figure(text, link->path.cycles);
     buffer_add_text(text, " from ");
     add_register(link->input, text);
     buffer_add_text(text, " to ");
     add_register(link->output, text);
-    if (link->origin->source->kind == KIND_MEASURED) {
+    if (link->path.origin->source->kind == KIND_MEASURED) {
         buffer_add_text(text, ", measured by ");
-        describe_source(text, link->origin->source);
+        describe_source(text, link->path.origin->source);
     }
     buffer_add_char(text, ')');
 }
@@ -143,6 +144,17 @@ static void add_reduction(const LoopFacts *facts, Buffer *text) {
                   "The chain is a reduction: unrolled to %zu accumulators instead of %zu, the loop would no "
                   "longer wait for it.\n",
                   bounds->accumulators, bounds->chain.twins);
+}
+
+static void add_upper_bounds(const Chain *chain, Buffer *text) {
+    ARRAY_EACH (const ChainLink, link, &chain->links) {
+        if (link->path.is_upper_bound) {
+            buffer_format(text,
+                          "Only an upper bound is known for line %zu, so the chain bound may be too high.\n",
+                          link->line->line);
+            return;
+        }
+    }
 }
 
 static void add_stalls(const LoopFacts *facts, Buffer *text) {
@@ -223,6 +235,7 @@ void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
     add_reduction(facts, text);
     add_obstacles(facts, text);
     add_missing(bounds, text);
+    add_upper_bounds(&bounds->chain, text);
     if (bounds->borrowed_lines > 0) {
         verdict_add_borrowed_share(bounds->borrowed_lines, facts->body->lines.count, bounds->borrowed_row,
                                    text);

@@ -1,10 +1,12 @@
 """perfdb annotate: lines, loop bounds, selection and bad input, on models built from the real LLVM."""
 
 import csv
+import json
 import os
 import threading
 
 import pytest
+from rows import add_source
 
 SUM = """sum:
     vxorps %xmm0, %xmm0, %xmm0
@@ -323,6 +325,19 @@ def test_a_measured_latency_replaces_the_models_in_the_chain(built_copy, tmp_pat
         loop_of(built_copy, "fdiv v0.4s, v1.4s, v2.4s; fdiv v3.4s, v1.4s, v2.4s", "neoverse-v2")["port_bound"]
         == 40
     )
+
+
+@pytest.mark.parametrize("ends", [(1, 0), (None, None)])
+@pytest.mark.parametrize("at_most, cycles, is_doubted", [(10, 3, False), (2, 2, True)])
+def test_an_upper_bound_only_caps_a_link(built_copy, ends, at_most, cycles, is_doubted):
+    paths = json.dumps([{"from": ends[0], "to": ends[1], "min": None, "max": at_most}])
+    add_source(built_copy, "mine", 1, [
+        ("neoverse-v2", "FMULv4f32", "", {"latency": at_most, "latency_paths": paths})])
+    loop = loop_of(built_copy, "fmul v0.4s, v0.4s, v1.4s", "neoverse-v2")
+    assert (loop["chain_bound"], "may be too high" in loop["verdict"]) == (cycles, is_doubted)
+    alone = loop_of(built_copy, "fmul v0.4s, v0.4s, v1.4s", "neoverse-v2", "--source", "mine")
+    assert alone["chain_bound"] in (at_most, None)
+    assert alone["chain_bound"] is None or "Only an upper bound is known for line 2" in alone["verdict"]
 
 
 def test_ports_of_different_sources_are_never_added_up(built_copy, tmp_path):
