@@ -25,7 +25,7 @@ static bool run(Invocation *call, Error *error) {
     const bool ok = store && list_suites(&request.known_suites, error) &&
                     kernels_report(store, &request, stdout, &printed, error);
     if (ok && printed == 0)
-        console_say("no suite has been measured yet; run perfdb measure, or import a result");
+        console_say("no suite has been measured yet; run `perfdb measure --suite all`, or import a result");
     ARRAY_RELEASE(&request.known_suites);
     store_close(store);
     return ok;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LABEL_COLUMNS = 2 };
+enum { LABEL_COLUMNS = 1 };
 
 /* Lengths go into a key, so that no text can pass for another. */
 static Span label_key(Grid *grid, char kind, GridLabel label) {
@@ -37,15 +37,18 @@ void grid_put(Grid *grid, GridLabel line, GridLabel column, const char *text) {
         grid->arena.failed = true;
 }
 
+/* The heading has a row of its own, which keeps the table narrow. */
 static bool print_section(const Grid *grid, const char *section, Report *report, Error *error) {
-    const char *heading = section;
+    if (*section) {
+        report_style(report, STYLE_STRONG);
+        report_text(report, section);
+        if (!report_end_row(report, error))
+            return false;
+    }
     for (size_t line = 0; line < grid->lines.count; line++) {
         if (strcmp(grid->lines.items[line].section, section) != 0)
             continue;
-        report_style(report, STYLE_STRONG);
-        report_text(report, heading);
-        report_text(report, grid->lines.items[line].name);
-        heading = "";
+        report_format(report, "%s%s", *section ? "  " : "", grid->lines.items[line].name);
         for (size_t column = 0; column < grid->columns.count; column++) {
             const size_t at[2] = {line, column};
             size_t cell;
@@ -65,7 +68,7 @@ bool grid_print(Grid *grid, const char *optional_titles, FILE *stream, Error *er
         return FAIL_MEMORY(error);
     if (grid->cells.count == 0)
         return true;
-    columns[0] = columns[1] = (ReportColumn){.name = "", .traits = COLUMN_SPARSE};
+    columns[0] = (ReportColumn){.name = "", .traits = COLUMN_SPARSE};
     for (size_t i = 0; i < grid->columns.count; i++) {
         const char *title = grid->columns.items[i].name;
         const unsigned optional =

@@ -71,7 +71,7 @@ static void miss_device(const KernelFigures *figures, const char *name, Error *m
     Buffer text = {0};
     add_names(&text, &devices);
     error_set(miss, ERROR_NO_MATCH, "no figures from a device like '%s'; %s%s", name,
-              text.size ? "there are some from " : "run perfdb measure, or import a result",
+              text.size ? "there are some from " : "run `perfdb measure --suite all`, or import a result",
               buffer_text(&text));
     buffer_release(&text);
 }
@@ -88,8 +88,8 @@ static bool select_figures(KernelFigures *figures, const KernelsRequest *request
         }
         if (miss->kind == ERROR_NONE)
             error_set(miss, ERROR_NO_MATCH,
-                      "no figures from the suite %s; run perfdb measure --suite %s, or import a result", name,
-                      name);
+                      "no figures from the suite %s; run `perfdb measure --suite %s`, or import a result",
+                      name, name);
     }
     narrow(figures, of_suite, &request->suites);
     for (size_t i = 0; miss->kind == ERROR_NONE && i < request->devices.count; i++)

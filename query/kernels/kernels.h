@@ -10,8 +10,8 @@
 typedef struct {
     TextList suites;  /* none for all */
     TextList devices; /* each is part of a device's name, a core, or the start of a run's id */
-    TextList
-        known_suites; /* those that can be measured; a name outside these and the database is bad input */
+    /* Those that can be measured. A name outside these and the database is bad input. */
+    TextList known_suites;
     ReportFormat format;
 } KernelsRequest;
 

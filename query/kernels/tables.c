@@ -88,7 +88,7 @@ static bool print_grid(const Sheet *sheet, void (*place)(const Placing *), size_
                 place(&(Placing){&entry->figure->row, entry->parameters, letters[series - lettered],
                                  entry->variant, end - first == 1, &grid});
     }
-    const bool ok = grid_print(&grid, "± chunk", sheet->stream, error);
+    const bool ok = grid_print(&grid, sheet->view->optional_titles, sheet->stream, error);
     grid_release(&grid);
     return ok;
 }

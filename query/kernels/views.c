@@ -6,10 +6,6 @@
 
 #define TEXT(placing, ...) arena_format(&(placing)->grid->arena, __VA_ARGS__)
 
-static bool is(const char *text, const char *wanted) {
-    return span_is(span_of(text), wanted);
-}
-
 static const char *stage_of(const Placing *placing) {
     return placing->row->stage ? placing->row->stage : "";
 }
@@ -53,11 +49,11 @@ static const char *value_text(const Placing *placing) {
     Buffer text = {0};
     if (isnan(row->value))
         buffer_add_text(&text, "-");
-    else if (is(row->unit, "flag"))
+    else if (text_equal(row->unit, "flag"))
         buffer_add_text(&text, row->value != 0 ? "yes" : "no");
-    else if (is(row->unit, "%"))
+    else if (text_equal(row->unit, "%"))
         buffer_format(&text, "%.1f%%", row->value);
-    else if (is(row->metric, "cosine"))
+    else if (text_equal(row->metric, "cosine"))
         buffer_format(&text, "%.7f", row->value);
     else if (fabs(row->value) < 1)
         buffer_format(&text, "%.3g", row->value);
@@ -103,11 +99,11 @@ static void place_plainly(const Placing *placing) {
 
 static GridLabel gemm_line(const Placing *placing) {
     const char *size = parameter(placing, "size"), *stage = stage_of(placing);
-    if (is(stage, "whole"))
+    if (text_equal(stage, "whole"))
         return (GridLabel){TEXT(placing, "%s×%s whole", size, size),
                            TEXT(placing, "%s B, %s%s", parameter(placing, "b"), parameter(placing, "buffers"),
-                                is(parameter(placing, "zeroed"), "yes") ? ", zeroed" : "")};
-    const bool yardstick = is(stage, "by_hand") || is(stage, "cblas_sgemm");
+                                text_equal(parameter(placing, "zeroed"), "yes") ? ", zeroed" : "")};
+    const bool yardstick = text_equal(stage, "by_hand") || text_equal(stage, "cblas_sgemm");
     const bool derived = text_matches_any(span_of("sum_* hidden_*"), span_of(stage));
     const char *kind = yardstick ? "whole" : (derived ? "derived" : "stages");
     return (GridLabel){TEXT(placing, "%s×%s %s", size, size, kind), stage};
@@ -115,29 +111,30 @@ static GridLabel gemm_line(const Placing *placing) {
 
 static void place_gemm(const Placing *placing) {
     const KernelRow *row = placing->row;
-    if (is(row->kernel, "fma_peak"))
+    if (text_equal(row->kernel, "fma_peak"))
         put_value(placing, (GridLabel){"peak", "FMA"}, row->unit);
-    else if (!is(row->kernel, "sgemm"))
+    else if (!text_equal(row->kernel, "sgemm"))
         return;
-    else if (is(row->metric, "time") && placing->alone)
+    else if (text_equal(row->metric, "time") && placing->alone)
         put_with_spread(placing, gemm_line(placing), row->unit);
-    else if (is(row->metric, "time") || is(row->metric, "rate"))
+    else if (text_equal(row->metric, "time") || text_equal(row->metric, "rate"))
         put_value(placing, gemm_line(placing), row->unit);
-    else if (is(row->metric, "share_of_whole"))
+    else if (text_equal(row->metric, "share_of_whole"))
         put_value(placing, gemm_line(placing), "share");
-    else if (placing->alone && is(row->metric, "share_of_peak"))
-        put_value(placing, gemm_line(placing), "of peak");
+    else if (placing->alone && text_equal(row->metric, "share_of_peak"))
+        put_value(placing, gemm_line(placing), "peak");
     else if (placing->alone)
-        put_value(placing, gemm_line(placing), is(row->metric, "speed_vs_blas") ? "vs BLAS" : row->metric);
+        put_value(placing, gemm_line(placing),
+                  text_equal(row->metric, "speed_vs_blas") ? "vs BLAS" : row->metric);
 }
 
 static void place_instruction(const Placing *placing) {
     const KernelRow *row = placing->row;
     const char *given = all_parameters(placing);
     const GridLabel line = {"", *given ? TEXT(placing, "%s %s", row->kernel, given) : row->kernel};
-    if (is(row->kernel, "sgemm") || is(row->kernel, "fma_peak"))
+    if (text_equal(row->kernel, "sgemm") || text_equal(row->kernel, "fma_peak"))
         return;
-    if (!is(row->unit, "cycles"))
+    if (!text_equal(row->unit, "cycles"))
         put_text(placing, line, row->metric, TEXT(placing, "%s %s", value_text(placing), row->unit));
     else if (placing->alone)
         put_with_spread(placing, line, row->metric);
@@ -147,14 +144,14 @@ static void place_instruction(const Placing *placing) {
 
 static void place_dp4a(const Placing *placing) {
     const KernelRow *row = placing->row;
-    if (is(row->kernel, "probe")) {
+    if (text_equal(row->kernel, "probe")) {
         put_with_spread(placing, (GridLabel){"probe", row->metric}, placing->variant);
         return;
     }
     const char *section =
         TEXT(placing, "%s %s×%s", stage_of(placing), parameter(placing, "rows"), parameter(placing, "k"));
     const GridLabel line = {section, metric_text(placing)};
-    if (!is(row->metric, "time")) {
+    if (!text_equal(row->metric, "time")) {
         put_value(placing, line, placing->variant);
         return;
     }
@@ -167,10 +164,10 @@ static void place_attention(const Placing *placing) {
     const KernelRow *row = placing->row;
     const char *core = parameter(placing, "npu_core"), *stage = stage_of(placing);
     const char *title = *placing->variant ? placing->variant : row->kernel;
-    if (is(stage, "setup")) {
+    if (text_equal(stage, "setup")) {
         const cJSON *item;
         cJSON_ArrayForEach(item, placing->parameters) {
-            if (item->string && !is(item->string, "staging"))
+            if (item->string && !text_equal(item->string, "staging"))
                 put_text(placing, (GridLabel){"given", TEXT(placing, "%s", item->string)}, title,
                          parameter(placing, item->string));
         }
@@ -186,47 +183,71 @@ static void place_attention(const Placing *placing) {
 
 static const char *mode_text(const Placing *placing) {
     return TEXT(placing, "%s%s", stage_of(placing),
-                is(parameter(placing, "oversubscribed"), "yes") ? "*" : "");
+                text_equal(parameter(placing, "oversubscribed"), "yes") ? "*" : "");
 }
 
 static void place_crossover(const Placing *placing) {
     const KernelRow *row = placing->row;
     const GridLabel line = {row->kernel, "threads first win at"};
-    if (is(row->metric, "best_speedup"))
+    if (text_equal(row->metric, "best_speedup"))
         put_text(placing, (GridLabel){row->kernel, TEXT(placing, "best at %s", parameter(placing, "size"))},
                  "", TEXT(placing, "%s %.2fx", mode_text(placing), row->value));
-    else if (is(row->metric, "size"))
+    else if (text_equal(row->metric, "size"))
         put_text(placing, line, "", TEXT(placing, "%.0f", row->value));
-    else if (is(row->metric, "threads_win") && row->value == 0)
+    else if (text_equal(row->metric, "threads_win") && row->value == 0)
         put_text(placing, line, "", "never");
 }
 
 static void place_modes(const Placing *placing) {
     const KernelRow *row = placing->row;
     const GridLabel line = {TEXT(placing, "%s %s", placing->letter, row->kernel), parameter(placing, "size")};
-    if (is(row->metric, "time_per_element"))
+    if (text_equal(row->metric, "time_per_element"))
         grid_put(placing->grid, line, (GridLabel){"", "ns/element"}, value_text(placing));
-    if (!is(row->metric, "time"))
+    if (!text_equal(row->metric, "time"))
         return;
     grid_put(placing->grid, line, (GridLabel){"", mode_text(placing)}, value_text(placing));
-    if (!is(parameter(placing, "threads"), "1"))
+    if (!text_equal(parameter(placing, "threads"), "1"))
         grid_put(placing->grid, line, (GridLabel){stage_of(placing), "chunk"}, parameter(placing, "chunk"));
 }
 
 static const KernelView views[] = {
-    {"gemm amx", "Shares are of the full path: packed B, heap, zeroed.", NULL,
-     "blas gemm.backend amx.backend", 3, place_gemm, place_instruction},
-    {"simd neon", "Latency and reciprocal throughput are in cycles.", NULL, "*.cycles", 2, place_instruction,
-     NULL},
-    {"dp4a", "Speed-ups are over the scalar method on the same device.", "backend", "vulkan* cuda*", 4,
-     place_dp4a, NULL},
-    {"attention npu", "Totals are medians of the repeats after the first run.", "staging", "rknn", 6,
-     place_attention, NULL},
-    {"dispatch",
-     "Sizes are in elements, times in µs per call, speed-ups over the caller. * marks more threads than "
-     "CPUs.",
-     NULL, "cpus", 4, place_crossover, place_modes},
-    {"*", "", NULL, "", 4, place_plainly, NULL},
+    {.suites = "gemm amx",
+     .caption = "Shares are of the full path (packed B, heap, zeroed) and of the FMA peak.",
+     .details = "blas gemm.backend amx.backend",
+     .optional_titles = "± *GFLOP/s",
+     .series_per_table = 3,
+     .place = place_gemm,
+     .place_apart = place_instruction},
+    {.suites = "simd neon",
+     .caption = "Latency and reciprocal throughput are in cycles.",
+     .details = "*.cycles",
+     .optional_titles = "± *rate *round_trip",
+     .series_per_table = 2,
+     .place = place_instruction},
+    {.suites = "dp4a",
+     .caption = "Speed-ups are over the scalar method on the same device.",
+     .variant_key = "backend",
+     .details = "vulkan* cuda*",
+     .optional_titles = "±",
+     .series_per_table = 4,
+     .place = place_dp4a},
+    {.suites = "attention npu",
+     .caption = "Totals are medians of the repeats after the first run.",
+     .variant_key = "staging",
+     .details = "rknn",
+     .optional_titles = "±",
+     .series_per_table = 6,
+     .place = place_attention},
+    {.suites = "dispatch",
+     .caption =
+         "Sizes are in elements, times in µs per call, speed-ups over the caller. * marks more threads than "
+         "CPUs.",
+     .details = "cpus",
+     .optional_titles = "chunk ns/element",
+     .series_per_table = 4,
+     .place = place_crossover,
+     .place_apart = place_modes},
+    {.suites = "*", .caption = "", .optional_titles = "±", .series_per_table = 4, .place = place_plainly},
 };
 
 const KernelView *kernel_view(const char *suite) {

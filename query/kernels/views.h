@@ -21,8 +21,9 @@ typedef struct {
 typedef struct {
     const char *suites; /* patterns */
     const char *caption;
-    const char *variant_key; /* the parameter that splits a run into series, or NULL */
-    const char *details;     /* patterns: which of a run's details explain these figures */
+    const char *variant_key;     /* the parameter that splits a run into series, or NULL */
+    const char *details;         /* patterns: which of a run's details explain these figures */
+    const char *optional_titles; /* patterns: the columns that give way on a narrow terminal */
     size_t series_per_table;
     void (*place)(const Placing *placing);
     void (*place_apart)(const Placing *placing); /* fills a table for one series alone; may be NULL */

@@ -73,6 +73,22 @@ def test_dispatch_gives_the_crossover_and_marks_too_many_threads(two):
     assert table.count("pool8*") == 2
 
 
+@pytest.mark.parametrize("runs, time", [(1, 31000000), (2, 31000000), (3, 485.25)])
+def test_the_widest_tables_fit_80_columns(perfdb, runs, time):
+    whole = {"size": 1024, "b": "packed", "buffers": "reused", "zeroed": True}
+    rows = [figure("gemm", "sgemm", "whole", metric, unit, value, **whole) for metric, unit, value in [
+        ("time", "ns", time), ("share_of_whole", "%", 100), ("rate", "GFLOP/s", 100.25),
+        ("share_of_peak", "%", 80), ("speed_vs_blas", "x", 1.25)]]
+    size = {"size": 262144, "chunk": 131072, "oversubscribed": True}
+    rows += [figure("dispatch", "multiply_add", mode, "time", "us", 123.25, threads=2, **size)
+             for mode in ("caller", "pool2", "pool4", "pool8", "queue_sync", "submit_wait")]
+    rows.append(figure("dispatch", "multiply_add", "caller", "time_per_element", "ns", 0.125, **size))
+    for number in range(runs):
+        add_run(perfdb, number, "cortex-a76", "RK3588", rows)
+    table = perfdb("kernels", env={"COLUMNS": "80"}).stdout
+    assert max(map(len, table.splitlines())) <= 80 and "submit_wait" in table
+
+
 def test_json_and_csv_hold_the_same_rows(two):
     rows = two.json("kernels")
     assert len(rows) == len(figures(1, "")) + len(figures(2, ""))
