@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,13 +14,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 * 1024, MEBIBYTE = 1024 * 1024 };
+enum { READ_SIZE = 128 * 1024, MEBIBYTE = 1024 * 1024, LARGEST_WRITE = 1024 * MEBIBYTE };
 
 static bool fail_too_large(const char *name, size_t limit, Error *error) {
     const bool small = limit < MEBIBYTE;
     return FAIL(error, ERROR_INPUT,
                 "%s is larger than the limit of %zu %s. Check that it is the right file, or split it", name,
                 small ? limit : limit / MEBIBYTE, small ? "bytes" : "MiB");
+}
+
+/* Whether a failed read or write is worth trying again. A parent may hand on a stream that does not block. */
+static bool await_stream(int descriptor, short event) {
+    return errno == EINTR ||
+           (errno == EAGAIN && (poll(&(struct pollfd){descriptor, event, 0}, 1, -1) >= 0 || errno == EINTR));
+}
+
+bool file_fail_to_read(const char *name, Error *error) {
+    const int cause = errno;
+    const bool is_ours =
+        cause == EIO || cause == ENOMEM || cause == EMFILE || cause == ENFILE || cause == EBADF;
+    return interrupt_check(error) && FAIL(error, is_ours ? ERROR_ENVIRONMENT : ERROR_INPUT,
+                                          "cannot read %s: %s", name, strerror(cause));
+}
+
+bool file_read_some(int descriptor, const char *name, Buffer *contents, bool *is_at_end, Error *error) {
+    if (!buffer_reserve(contents, READ_SIZE))
+        return FAIL_MEMORY(error);
+    ssize_t got = 0;
+    while ((got = read(descriptor, contents->data + contents->size, READ_SIZE)) < 0)
+        if (!await_stream(descriptor, POLLIN) || interrupt_signal())
+            return file_fail_to_read(name, error);
+    contents->size += (size_t)got;
+    contents->data[contents->size] = '\0';
+    *is_at_end = got == 0;
+    return true;
 }
 
 static bool read_all(int descriptor, const char *name, size_t limit, Buffer *contents, Error *error) {
@@ -29,25 +57,14 @@ static bool read_all(int descriptor, const char *name, size_t limit, Buffer *con
             return fail_too_large(name, limit, error);
         buffer_reserve(contents, (size_t)status.st_size + READ_SIZE);
     }
-    for (size_t total = 0; total <= limit;) {
-        if (!buffer_reserve(contents, READ_SIZE))
-            return FAIL_MEMORY(error);
-        const ssize_t got = read(descriptor, contents->data + contents->size, READ_SIZE);
-        if (got == 0)
-            return true;
-        if (got < 0) {
-            if (errno != EINTR)
-                return FAIL(error, errno == EISDIR ? ERROR_INPUT : ERROR_ENVIRONMENT, "cannot read %s: %s",
-                            name, strerror(errno));
-            if (!interrupt_check(error))
-                return false;
-            continue;
-        }
-        total += (size_t)got;
-        contents->size += (size_t)got;
-        contents->data[contents->size] = '\0';
+    const size_t start = contents->size;
+    for (bool is_at_end = false; !is_at_end;) {
+        if (!file_read_some(descriptor, name, contents, &is_at_end, error))
+            return false;
+        if (contents->size - start > limit)
+            return fail_too_large(name, limit, error);
     }
-    return fail_too_large(name, limit, error);
+    return true;
 }
 
 static const char *display_name(const char *path) {
@@ -59,7 +76,7 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
         return read_all(STDIN_FILENO, display_name(path), limit, contents, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+        return file_fail_to_read(path, error);
     const bool ok = read_all(descriptor, path, limit, contents, error);
     close(descriptor);
     return ok;
@@ -113,20 +130,30 @@ bool file_decode_text(const char *path, Buffer *contents, Error *error) {
 
 bool file_write_all(int descriptor, Span contents) {
     while (contents.size > 0) {
-        const ssize_t written = write(descriptor, contents.data, contents.size);
-        if (written < 0 && errno != EINTR)
+        /* macOS refuses 2 GiB at once. */
+        const ssize_t written = write(descriptor, contents.data, span_before(contents, LARGEST_WRITE).size);
+        if (written < 0 && !await_stream(descriptor, POLLOUT))
             return false;
         contents = span_from(contents, written < 0 ? 0 : (size_t)written);
     }
     return true;
 }
 
+static bool is_same_file(const struct stat *left, const struct stat *right) {
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
+bool file_is_same(const char *left, const char *right) {
+    struct stat first;
+    struct stat second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && is_same_file(&first, &second);
+}
+
 /* The writer before us may have renamed or removed the file between our open and our lock. */
 static bool is_still_at(int descriptor, const char *path) {
     struct stat held;
     struct stat named;
-    return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino &&
-           held.st_dev == named.st_dev;
+    return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && is_same_file(&held, &named);
 }
 
 int file_claim(const char *path) {
@@ -146,6 +173,59 @@ int file_claim(const char *path) {
     return -1;
 }
 
+/* macOS's fsync leaves the data in the drive's cache. Not every file system has its stronger call. */
+static bool reach_disk(int descriptor) {
+#ifdef F_FULLFSYNC
+    if (fcntl(descriptor, F_FULLFSYNC) == 0)
+        return true;
+#endif
+    while (fsync(descriptor) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+/* A failure is not reported: the new file is in place, and some folders cannot be opened or synced. */
+static void sync_folder_of(const char *path) {
+    const char *const slash = strrchr(path, '/');
+    char folder[PATH_MAX] = ".";
+    if (slash)
+        snprintf(folder, sizeof folder, "%.*s/", (int)(slash - path), path);
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    reach_disk(descriptor);
+    close(descriptor);
+}
+
+/* A network file system reports a failed write at the next close. Closing a copy keeps the lock. */
+static bool check_writes(int descriptor) {
+    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    return copy >= 0 && (close(copy) == 0 || errno == EINTR);
+}
+
+bool file_publish(int descriptor, const char *temporary, const char *path, bool durable) {
+    struct stat original;
+    if (stat(path, &original) == 0)
+        fchmod(descriptor, original.st_mode & 0777);
+    if (!(durable ? reach_disk(descriptor) : check_writes(descriptor)) || rename(temporary, path) != 0)
+        return false;
+    if (durable)
+        sync_folder_of(path);
+    return true;
+}
+
+static const char *follow_link(const char *path, Arena *arena) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return path;
+    char *const resolved = realpath(path, NULL);
+    arena->failed |= !resolved && errno == ENOMEM;
+    const char *const target = resolved ? arena_copy_text(arena, resolved) : path;
+    free(resolved);
+    return target;
+}
+
 /* The next writer of `path` takes over the temporary file that a killed one left. */
 static bool write_then_rename(const char *temporary, const char *path, Span contents, bool durable) {
     int descriptor = -1;
@@ -153,8 +233,8 @@ static bool write_then_rename(const char *temporary, const char *path, Span cont
         poll(NULL, 0, 1);
     if (descriptor < 0)
         return false;
-    const bool written = file_write_all(descriptor, contents) && (!durable || fsync(descriptor) == 0) &&
-                         rename(temporary, path) == 0;
+    const bool written =
+        file_write_all(descriptor, contents) && file_publish(descriptor, temporary, path, durable);
     const int cause = errno;
     if (!written)
         unlink(temporary);
@@ -164,14 +244,27 @@ static bool write_then_rename(const char *temporary, const char *path, Span cont
 }
 
 bool file_replace(const char *path, Span contents, bool durable, Error *error) {
-    Buffer temporary = {0};
-    buffer_format(&temporary, "%s.part", path);
-    const bool ok = buffer_check(&temporary, error) &&
-                    (write_then_rename(buffer_text(&temporary), path, contents, durable) ||
+    Arena arena = {0};
+    const char *const target = follow_link(path, &arena);
+    const char *const temporary = arena_format(&arena, "%s.part", target);
+    const bool ok = arena_check(&arena, error) &&
+                    (write_then_rename(temporary, target, contents, durable) ||
                      (interrupt_check(error) &&
                       FAIL(error, ERROR_ENVIRONMENT, "cannot write %s: %s", path, strerror(errno))));
-    buffer_release(&temporary);
+    arena_release(&arena);
     return ok;
+}
+
+int file_open_scratch(void) {
+    const char *const folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/perfdb-XXXXXX", folder && folder[0] ? folder : "/tmp");
+    const int descriptor = mkstemp(path);
+    if (descriptor >= 0) {
+        unlink(path);
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    return descriptor;
 }
 
 bool file_make_parents(const char *path, Error *error) {

@@ -15,8 +15,13 @@ bool file_read_text(const char *path, size_t limit, Buffer *contents, Error *err
 bool file_decode_text(const char *path, Buffer *contents, Error *error);
 
 /* Its steps, for a reader that streams. `name` is for messages. */
+bool file_read_some(int descriptor, const char *name, Buffer *contents, bool *is_at_end, Error *error);
+bool file_fail_to_read(const char *name, Error *error); /* by errno; gives false */
 bool file_is_utf16(Span start);
 bool file_convert_utf16(const char *name, Buffer *contents, Error *error);
+
+/* Whether both exist and are one file. */
+bool file_is_same(const char *left, const char *right);
 
 /* False, with errno set, unless all was written. */
 bool file_write_all(int descriptor, Span contents);
@@ -25,9 +30,16 @@ bool file_write_all(int descriptor, Span contents);
  * on failure; EWOULDBLOCK means that another writer has it. */
 int file_claim(const char *path);
 
-/* Writes beside `path` and renames, so that a reader sees the old file or the new one, never a part.
- * `durable` also waits for the disk. */
+/* Renames the claimed file `temporary` over `path`, whose permissions it takes. With `durable`, the contents
+ * and the new name outlast a power cut. False, with errno set, leaves `path` as it was. */
+bool file_publish(int descriptor, const char *temporary, const char *path, bool durable);
+
+/* Claims, writes and publishes a file beside `path`, or beside what it links to, so that a reader sees the
+ * old file or the new one, never a part. */
 bool file_replace(const char *path, Span contents, bool durable, Error *error);
+
+/* A file with no name in $TMPDIR or /tmp, which the caller closes. -1 with errno set on failure. */
+int file_open_scratch(void);
 
 /* Creates the folders above `path`. */
 bool file_make_parents(const char *path, Error *error);

@@ -1,14 +1,12 @@
 #include "base/lines.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 128 * 1024, UTF16_LIMIT = 64 * 1024 * 1024, BINARY_SIGN_SIZE = 128 };
+enum { UTF16_LIMIT = 64 * 1024 * 1024, BINARY_SIGN_SIZE = 128 };
 
 static void stop_reading(Lines *lines) {
     if (lines->descriptor > STDIN_FILENO)
@@ -17,19 +15,11 @@ static void stop_reading(Lines *lines) {
 }
 
 static bool read_chunk(Lines *lines, Error *error) {
-    Buffer *pending = &lines->pending;
-    if (!buffer_reserve(pending, CHUNK_SIZE))
-        return FAIL_MEMORY(error);
-    ssize_t got = read(lines->descriptor, pending->data + pending->size, CHUNK_SIZE);
-    if (got < 0 && errno == EINTR)
-        return interrupt_check(error);
-    if (got < 0)
-        return FAIL(error, errno == EISDIR ? ERROR_INPUT : ERROR_ENVIRONMENT, "cannot read %s: %s",
-                    lines->name, strerror(errno));
-    if (got == 0)
+    bool is_at_end = false;
+    if (!file_read_some(lines->descriptor, lines->name, &lines->pending, &is_at_end, error))
+        return false;
+    if (is_at_end)
         stop_reading(lines);
-    pending->size += (size_t)got;
-    pending->data[pending->size] = '\0';
     return true;
 }
 
@@ -54,7 +44,7 @@ bool lines_open(Lines *lines, const char *path, size_t limit, Error *error) {
 bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_t limit, Error *error) {
     *lines = (Lines){.name = name, .limit = limit, .descriptor = descriptor};
     if (descriptor < 0)
-        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", name, strerror(errno));
+        return file_fail_to_read(name, error);
     while (lines->descriptor >= 0 && lines->pending.size < BINARY_SIGN_SIZE)
         if (!read_chunk(lines, error))
             return false;

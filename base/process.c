@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,6 +21,10 @@
 extern char **environ;
 
 enum { STREAM_COUNT = 3, READ_SIZE = 64 * 1024, POLL_MILLISECONDS = 50 };
+
+/* A longer turn of waiting means that this process was stopped, as by Ctrl-Z, which is no fault of the child.
+ */
+static const double LONGEST_TURN_SECONDS = 0.25;
 
 typedef struct {
     pid_t pid;
@@ -171,7 +176,7 @@ static bool has_ended(pid_t pid) {
 }
 
 static bool supervise(Child *child, Span input, double seconds, ProcessResult *result, Error *error) {
-    const double deadline = clock_seconds() + seconds;
+    double last_turn = clock_seconds();
     bool ok = true;
     result->end = PROCESS_EXITED;
     while (ok && result->end == PROCESS_EXITED) {
@@ -182,9 +187,12 @@ static bool supervise(Child *child, Span input, double seconds, ProcessResult *r
         else
             nap();
         ok = ok && interrupt_check(error);
+        const double now = clock_seconds();
+        seconds -= fmin(now - last_turn, LONGEST_TURN_SECONDS);
+        last_turn = now;
         if (result->output.size + result->diagnostics.size > PROCESS_OUTPUT_LIMIT)
             result->end = PROCESS_FLOODED;
-        else if (clock_seconds() > deadline)
+        else if (seconds < 0)
             result->end = PROCESS_TIMED_OUT;
     }
     kill(-child->pid, SIGKILL);

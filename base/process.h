@@ -8,7 +8,7 @@
 typedef struct {
     const char *const *arguments; /* ends in NULL; the first is the program's path */
     Span input;
-    double seconds;           /* the deadline */
+    double seconds;           /* the deadline; time in which the caller is stopped does not count */
     bool discard_diagnostics; /* sends standard error to /dev/null */
     const char *setting;      /* "NAME=value" for its environment, unless the user has set NAME; or NULL */
 } Process;

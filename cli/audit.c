@@ -17,27 +17,28 @@ static bool audit_cores(Invocation *call, const Reader *reader, const CoreList *
     Audit *const audits = ARENA_NEW(&call->arena, Audit, cores->count);
     if (!audits)
         return FAIL_MEMORY(error);
-    bool is_whole = true;
+    bool ran = true;
     size_t count = 0;
-    for (size_t i = 0; i < cores->count && (is_whole || error->kind == ERROR_NO_MATCH); i++) {
+    for (size_t i = 0; ran && i < cores->count; i++) {
         if (audit_run(&audits[count], reader, cores->items[i], error)) {
             count++;
-        } else {
-            audit_release(&audits[count]);
-            audits[count] = (Audit){0};
-            is_whole = false;
+            continue;
         }
+        audit_release(&audits[count]);
+        audits[count] = (Audit){0};
+        ran = error->kind == ERROR_NO_MATCH;
+        if (ran)
+            console_say("%s", error->message);
     }
-    const bool printed = (is_whole || error->kind == ERROR_NO_MATCH) &&
-                         (is_summary ? audit_print_shares(audits, count, stdout, call->format, error)
-                                     : audit_print(audits, count, limit, stdout, call->format, error));
+    const bool printed = ran && (is_summary ? audit_print_shares(audits, count, stdout, call->format, error)
+                                            : audit_print(audits, count, limit, stdout, call->format, error));
     for (size_t i = 0; i < count; i++) {
         if (printed && !is_summary && call->format != FORMAT_TABLE)
             console_say("%s: %zu of %zu forms agree", audits[i].core->name, audits[i].forms.agreeing,
                         audits[i].forms.compared);
         audit_release(&audits[i]);
     }
-    return printed && is_whole;
+    return printed && (count == cores->count || FAIL(error, ERROR_NO_MATCH, "%s", ""));
 }
 
 static bool run(Invocation *call, Error *error) {

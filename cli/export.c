@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -52,13 +53,11 @@ static bool write_file(Invocation *call, const Export *export, Error *error) {
 
 static bool write_rows(Invocation *call, const Export *export, Error *error) {
     struct stat output;
-    struct stat database;
     if (!export->output || strcmp(export->output, "-") == 0)
         return write_stream(call, export, stdout, error);
     if (stat(export->output, &output) != 0)
         return write_file(call, export, error);
-    if (stat(call->database, &database) == 0 && database.st_dev == output.st_dev &&
-        database.st_ino == output.st_ino)
+    if (file_is_same(export->output, call->database))
         return FAIL(error, ERROR_INPUT, "%s is the database itself. Name another file with --output",
                     export->output);
     if (S_ISREG(output.st_mode))

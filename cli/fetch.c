@@ -15,18 +15,20 @@ typedef struct {
     const char *sha256;
 } FetchRequest;
 
-static bool list_sets(Error *error) {
+static bool list_sets(ReportFormat format, Error *error) {
     static const ReportColumn columns[] = {{.name = "source"},
-                                           {.name = "licence"},
-                                           {.name = "in a release"},
+                                           {.name = "license", .title = "licence"},
+                                           {.name = "in a release", .traits = COLUMN_TABLE_ONLY},
+                                           {.name = "may_release", .traits = COLUMN_DATA_ONLY},
                                            {.name = "credit", .traits = COLUMN_WRAPS}};
-    Report *const report = report_begin(stdout, FORMAT_TABLE, columns, COUNT_OF(columns), error);
+    Report *const report = report_begin(stdout, format, columns, COUNT_OF(columns), error);
     bool listed = report != NULL;
     PublishedSet set;
     for (size_t i = 0; listed && manifest_set_at(i, &set); i++) {
         report_format(report, "%.*s", SPAN_ARGS(set.name));
         report_format(report, "%.*s", SPAN_ARGS(set.license));
         report_text(report, set.may_release ? "yes" : "no");
+        report_flag(report, set.may_release);
         report_format(report, "%.*s", SPAN_ARGS(set.credit));
         listed = report_end_row(report, error);
     }
@@ -125,7 +127,7 @@ static bool run(Invocation *call, Error *error) {
     if (!options_parse(call, options, COUNT_OF(options), error))
         return false;
     if (wants_list)
-        return list_sets(error);
+        return list_sets(call->format, error);
     request.download.limit = (size_t)mebibytes << 20;
     interrupt_catch();
     const char *const first = call->terms.count ? call->terms.items[0] : PERFDB_RELEASE_URL;
@@ -145,6 +147,6 @@ const Command fetch_command = {
                "replaces the\n"
                "database only once it is verified, and what you added to it is kept.\n"
                "https_proxy, http_proxy, no_proxy and SSL_CERT_FILE are honoured.",
-    .uses = USES_DATABASE | USES_TERMS,
+    .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

@@ -86,6 +86,8 @@ static bool occupy_closed_streams(void) {
 int main(int count, char **words) {
     if (!occupy_closed_streams())
         return ERROR_ENVIRONMENT;
+    /* A parent may leave it ignored, and then no child's exit status could be read. */
+    signal(SIGCHLD, SIG_DFL);
     Error error = {0};
     store_tune_process();
     ErrorKind status = dispatch(words + (count > 0), &error) ? ERROR_NONE : error.kind;

@@ -56,13 +56,11 @@ static bool check_length(const char *option, const char *text, Error *error) {
 }
 
 static bool check_output(Invocation *call, const char *path, Error *error) {
-    struct stat output, database;
+    struct stat output;
     const bool exists = stat(path, &output) == 0;
     if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
         return FAIL(error, ERROR_INPUT, "--output takes the name of an ordinary file, which %s is not", path);
-    if (strcmp(path, call->database) == 0 ||
-        (exists && stat(call->database, &database) == 0 && output.st_dev == database.st_dev &&
-         output.st_ino == database.st_ino))
+    if (strcmp(path, call->database) == 0 || file_is_same(path, call->database))
         return FAIL(error, ERROR_INPUT, "--output %s would overwrite the database; name another file", path);
     const char *const slash = strrchr(path, '/');
     const char *const folder =

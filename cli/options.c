@@ -11,6 +11,8 @@
 typedef struct {
     Invocation *call;
     ARRAY(Option) options; /* the command's own, then the shared ones */
+    size_t own_count;
+    const char **values; /* what each of the command's own options was given so far */
     size_t argument_count;
     const char *format;
     bool wants_json;
@@ -40,7 +42,9 @@ static bool gather_options(Parser *parser, const Option *own, size_t count) {
           .minimum = 1, .maximum = PARALLEL_MAX_JOBS}},
         {0, {"help", NULL, "show this help", .is_set = &parser->wants_help}},
     };
-    bool gathered = true;
+    parser->own_count = count;
+    parser->values = ARENA_NEW(&call->arena, const char *, count);
+    bool gathered = parser->values != NULL;
     for (size_t i = 0; i < count; i++)
         gathered = gathered && ARRAY_PUSH(&parser->options, own[i]);
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
@@ -88,12 +92,28 @@ static bool take_number(const Option *option, const char *value, Error *error) {
     return true;
 }
 
+/* Dropping the first of two would answer another question than the one asked. A shared option may be given
+ * again, so that one typed after a shell alias wins. */
+static bool check_only_value(const Parser *parser, const Option *option, const char *value, Error *error) {
+    const size_t index = (size_t)(option - parser->options.items);
+    if (index >= parser->own_count)
+        return true;
+    const char *const earlier = parser->values[index];
+    parser->values[index] = value;
+    return !earlier || strcmp(earlier, value) == 0 ||
+           FAIL(error, ERROR_INPUT,
+                "%s takes one --%s, but was given '%.100s' and '%.100s'. Run it once for each",
+                parser->call->command->name, option->name, earlier, value);
+}
+
 static bool take_value(const Parser *parser, const Option *option, const char *value, Error *error) {
     if (!value || !value[0])
         return FAIL(error, ERROR_INPUT, "--%s needs a value: --%s %s", option->name, option->name,
                     option->value);
     if (option->list)
         return add_to_list(parser, option->list, value, error);
+    if (!check_only_value(parser, option, value, error))
+        return false;
     if (!option->text)
         return take_number(option, value, error);
     *option->text = value;

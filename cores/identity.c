@@ -1,8 +1,8 @@
 #include "cores/identity.h"
 
+#include "base/rows.h"
 #include "base/text.h"
 #include "cores/names.h"
-#include "cores/table.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -83,7 +83,7 @@ bool identity_core(const CoreIdentity *identity, Span *core) {
     enum { SCHEME, PATTERNS, CORE, COLUMNS };
     const Span text = span_of(identity->text);
     Span rest = span_of((const char *)cores_identities_table), cells[COLUMNS];
-    while (core_table_next_row(&rest, cells, COLUMNS)) {
+    while (rows_next(&rest, cells, COLUMNS)) {
         Span numbers = span_from(text, cells[SCHEME].size);
         if (span_equal(span_before(text, cells[SCHEME].size), cells[SCHEME]) && span_consume(&numbers, "-") &&
             text_matches_any(cells[PATTERNS], numbers)) {

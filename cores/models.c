@@ -1,7 +1,7 @@
 #include "cores/models.h"
 
+#include "base/rows.h"
 #include "cores/names.h"
-#include "cores/table.h"
 
 extern const unsigned char cores_models_table[];
 
@@ -12,7 +12,7 @@ static Span models_table(void) {
 }
 
 static bool next_row_of(Isa isa, Span *rest, Span *row) {
-    while (core_table_next_row(rest, row, COLUMN_COUNT))
+    while (rows_next(rest, row, COLUMN_COUNT))
         if (span_is(row[COLUMN_ISA], isa_name(isa)))
             return true;
     return false;

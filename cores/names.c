@@ -1,6 +1,6 @@
 #include "cores/names.h"
 
-#include "cores/table.h"
+#include "base/rows.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -49,7 +49,7 @@ bool core_from_name(const char *name, CoreName *core) {
     const Span wanted = span_of(name);
     bool found = false;
     Span row[COLUMN_COUNT];
-    for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);) {
+    for (Span rest = names_table(); rows_next(&rest, row, COLUMN_COUNT);) {
         /* LLVM has both icelake-client and icelake_client, so its exact spelling wins. */
         if (span_equal(row[COLUMN_NAME], wanted))
             return core_from_row(row, core);
@@ -60,7 +60,7 @@ bool core_from_name(const char *name, CoreName *core) {
 }
 
 static bool find_row(Isa isa, Span core, Span *row) {
-    for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);)
+    for (Span rest = names_table(); rows_next(&rest, row, COLUMN_COUNT);)
         if (span_equal(row[COLUMN_NAME], core) && span_is(row[COLUMN_ISA], isa_name(isa)))
             return true;
     return false;
@@ -80,7 +80,7 @@ bool core_list_aliases(Isa isa, const char *core, Arena *arena, TextList *aliase
 
 bool core_list_names(Arena *arena, TextList *names) {
     Span row[COLUMN_COUNT];
-    for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);)
+    for (Span rest = names_table(); rows_next(&rest, row, COLUMN_COUNT);)
         if (!add_words(row[COLUMN_NAME], arena, names) || !add_words(row[COLUMN_ALIASES], arena, names))
             return false;
     return true;
@@ -88,7 +88,7 @@ bool core_list_names(Arena *arena, TextList *names) {
 
 bool core_list_known(Isa isa, Arena *arena, TextList *names) {
     Span row[COLUMN_COUNT];
-    for (Span rest = names_table(); core_table_next_row(&rest, row, COLUMN_COUNT);)
+    for (Span rest = names_table(); rows_next(&rest, row, COLUMN_COUNT);)
         if (span_is(row[COLUMN_ISA], isa_name(isa)) && !add_words(row[COLUMN_NAME], arena, names))
             return false;
     return true;

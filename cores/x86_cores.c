@@ -1,6 +1,6 @@
 #include "cores/x86_support.h"
 
-#include "cores/table.h"
+#include "base/rows.h"
 
 extern const unsigned char cores_x86_cores_table[];
 
@@ -26,7 +26,7 @@ static void read_lineage(const char *core, Lineage *lineage) {
     Span wanted = span_of(core);
     Span rest = span_of((const char *)cores_x86_cores_table);
     Span row[COLUMN_COUNT];
-    while (lineage->count < MAX_LINEAGE && core_table_next_row(&rest, row, COLUMN_COUNT)) {
+    while (lineage->count < MAX_LINEAGE && rows_next(&rest, row, COLUMN_COUNT)) {
         if (!has_word(row[COLUMN_NAMES], wanted))
             continue;
         lineage->extensions[lineage->count++] = row[COLUMN_EXTENSIONS];

@@ -1,7 +1,7 @@
 #include "cores/x86_support.h"
 
+#include "base/rows.h"
 #include "base/text.h"
-#include "cores/table.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -40,8 +40,7 @@ static bool add_rules(RuleList *list, Span patterns, Span needs) {
 
 static bool add_table(X86Rules *rules) {
     Span row[COLUMN_COUNT];
-    for (Span rest = span_of((const char *)cores_x86_rules_table);
-         core_table_next_row(&rest, row, COLUMN_COUNT);)
+    for (Span rest = span_of((const char *)cores_x86_rules_table); rows_next(&rest, row, COLUMN_COUNT);)
         for (size_t space = 0; space < SPACE_COUNT; space++)
             if (text_matches_any(row[COLUMN_ENCODING], span_of(space_names[space])) &&
                 !add_rules(&rules->by_space[space], row[COLUMN_PATTERNS], row[COLUMN_NEEDS]))

@@ -1,7 +1,7 @@
 #include "ingest/manifest.h"
 
 #include "base/array.h"
-#include "cores/table.h"
+#include "base/rows.h"
 
 #include <ctype.h>
 
@@ -10,7 +10,7 @@ extern const unsigned char vendor_files_table[];
 
 static bool row_at(const unsigned char *table, size_t index, Span *cells, size_t count) {
     Span rest = span_of((const char *)table);
-    for (size_t row = 0; core_table_next_row(&rest, cells, count); row++) {
+    for (size_t row = 0; rows_next(&rest, cells, count); row++) {
         if (row == index)
             return true;
     }

@@ -1,8 +1,8 @@
 #include "release/check.h"
 
 #include "base/file.h"
+#include "base/rows.h"
 #include "base/text.h"
-#include "cores/table.h"
 #include "ingest/manifest.h"
 #include "isa/result.h"
 #include "store/release.h"
@@ -69,7 +69,7 @@ static int64_t count_like(const CoreTallies *tallies, const CoreTally *wanted) {
 
 static bool is_explained(Span explanations, const CoreTally *before, int64_t lost) {
     enum { CORES, SOURCE, MOST_LOST, REASON, COLUMNS };
-    for (Span cells[COLUMNS]; core_table_next_row(&explanations, cells, COLUMNS);) {
+    for (Span cells[COLUMNS]; rows_next(&explanations, cells, COLUMNS);) {
         int64_t most = 0;
         if (text_matches_any(cells[CORES], span_of(before->core)) && span_is(cells[SOURCE], before->source) &&
             span_to_integer(cells[MOST_LOST], &most) && lost <= most && cells[REASON].size > 0)

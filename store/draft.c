@@ -5,10 +5,8 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LOCK_RETRY_MILLISECONDS = 50 };
@@ -50,10 +48,7 @@ bool draft_write(const Draft *draft, Span contents, Error *error) {
 }
 
 bool draft_publish(Draft *draft, Error *error) {
-    struct stat original;
-    if (stat(draft->target, &original) == 0)
-        fchmod(draft->descriptor, original.st_mode & 0777);
-    if (fsync(draft->descriptor) != 0 || rename(draft->path, draft->target) != 0)
+    if (!file_publish(draft->descriptor, draft->path, draft->target, true))
         return fail_to_write(draft, error);
     close(draft->descriptor);
     draft->is_open = false;

@@ -2,8 +2,8 @@
  * assembly, and its throughput is in instructions per cycle. */
 #include "ingest/import/importer.h"
 
+#include "base/rows.h"
 #include "base/text.h"
-#include "cores/table.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -121,7 +121,7 @@ static const char *expand(Arena *arena, Span template, const Label *label) {
 
 static bool find_rule(const Label *label, Span rule[RULE_CELLS]) {
     Span rules = span_of((const char *)insn_bench_rules);
-    while (core_table_next_row(&rules, rule, RULE_CELLS)) {
+    while (rows_next(&rules, rule, RULE_CELLS)) {
         if (text_matches_any(rule[RULE_NAMES], label->name) &&
             text_matches_any(rule[RULE_QUALIFIERS], span_of(label->qualifiers)))
             return true;

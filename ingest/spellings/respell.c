@@ -1,6 +1,6 @@
 /* Applies rules.txt. */
+#include "base/rows.h"
 #include "base/text.h"
-#include "cores/table.h"
 #include "ingest/spellings/probes.h"
 
 extern const unsigned char spelling_rules[];
@@ -23,7 +23,7 @@ static Span rules_text(void) {
 
 /* Takes the ISA's next row. A whole line is given as old_text. */
 static bool next_rule(Span *rest, Isa isa, Rule *rule) {
-    for (Span cells[5]; core_table_next_row(rest, cells, COUNT_OF(cells));) {
+    for (Span cells[5]; rows_next(rest, cells, COUNT_OF(cells));) {
         *rule = (Rule){cells[1], cells[2], cells[3], cells[4]};
         if (span_is(cells[0], isa_name(isa)))
             return true;

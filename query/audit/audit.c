@@ -52,13 +52,10 @@ static int compare_verdicts(const void *left, const void *right) {
     return forms_compare(&(StoredForm){.form = first->model.form}, &(StoredForm){.form = second->model.form});
 }
 
-static bool same_number(double left, double right) {
-    return left == right || (isnan(left) && isnan(right));
-}
-
 static bool is_same_class(const Cost *left, const Cost *right) {
-    return same_number(left->latency, right->latency) && same_number(left->rthroughput, right->rthroughput) &&
-           same_number(left->uops, right->uops) && span_equal(span_of(left->ports), span_of(right->ports));
+    return figures_equal(left->latency, right->latency) &&
+           figures_equal(left->rthroughput, right->rthroughput) && figures_equal(left->uops, right->uops) &&
+           text_equal(left->ports, right->ports);
 }
 
 /* A figure that only one of the two has does not part them, unless it is the fault of the newcomer. */

@@ -1,5 +1,6 @@
 #include "query/loops/input.h"
 
+#include "base/file.h"
 #include "base/lines.h"
 
 #include <errno.h>
@@ -10,18 +11,18 @@
 enum { KEPT_IN_MEMORY = 4 * 1024 * 1024 };
 
 static bool fail_to_keep(const AssemblyInput *input, Error *error) {
-    return FAIL(error, ERROR_ENVIRONMENT, "cannot keep %s in a temporary file: %s; give it as a file instead",
-                input->name, strerror(errno));
+    return FAIL(error, ERROR_ENVIRONMENT,
+                "cannot keep %s in a temporary file: %s; give it as a file, or set TMPDIR", input->name,
+                strerror(errno));
 }
 
 static bool spill(AssemblyInput *input, Error *error) {
     if (!buffer_check(&input->kept, error))
         return false;
-    if (!input->spill)
-        input->spill = tmpfile();
-    const Span text = buffer_span(&input->kept);
-    if (!input->spill || fwrite(text.data, 1, text.size, input->spill) < text.size ||
-        fflush(input->spill) != 0)
+    if (!input->has_spill)
+        input->spill = file_open_scratch();
+    input->has_spill = input->spill >= 0;
+    if (!input->has_spill || !file_write_all(input->spill, buffer_span(&input->kept)))
         return fail_to_keep(input, error);
     buffer_truncate(&input->kept, 0);
     return true;
@@ -57,24 +58,24 @@ bool assembly_input_open(AssemblyInput *input, const char *path, Error *error) {
     input->name = lines.name;
     is_read = is_read && look_through(input, &lines, error);
     lines_release(&lines);
-    return is_read && (input->spill ? spill(input, error) : buffer_check(&input->kept, error));
+    return is_read && (input->has_spill ? spill(input, error) : buffer_check(&input->kept, error));
 }
 
 Listing *assembly_input_read(AssemblyInput *input, Isa isa, Error *error) {
     if (!input->is_kept)
         return listing_open(input->path, isa, error);
-    if (!input->spill)
+    if (!input->has_spill)
         return listing_open_text(buffer_span(&input->kept), input->name, isa, error);
-    if (lseek(fileno(input->spill), 0, SEEK_SET) != 0) {
+    if (lseek(input->spill, 0, SEEK_SET) != 0) {
         (void)fail_to_keep(input, error);
         return NULL;
     }
-    return listing_open_descriptor(dup(fileno(input->spill)), input->name, isa, error);
+    return listing_open_descriptor(dup(input->spill), input->name, isa, error);
 }
 
 void assembly_input_close(AssemblyInput *input) {
     buffer_release(&input->kept);
-    if (input->spill)
-        fclose(input->spill);
-    input->spill = NULL;
+    if (input->has_spill)
+        close(input->spill);
+    input->has_spill = false;
 }

@@ -5,15 +5,14 @@
 
 #include "isa/listing.h"
 
-#include <stdio.h>
-
 typedef struct {
     const char *path; /* borrowed */
     const char *name;
     bool may_have_markers;
     bool is_kept;
     Buffer kept; /* all of a short input; a long one goes on to `spill` */
-    FILE *spill;
+    bool has_spill;
+    int spill; /* a descriptor */
 } AssemblyInput;
 
 /* "-" is standard input. The caller calls assembly_input_close, whatever this returns. */

@@ -71,6 +71,7 @@ def test_suspect_rows_are_left_out(built_copy, tmp_path):
 
 
 def test_it_says_what_is_missing(built):
-    done = built("audit", "--core", "neoverse-n1", "--json", status=1)
+    done = built("audit", "--core", "neoverse-n1", "--core", "znver3", "--json", status=1)
+    assert "neoverse-n1 has no measurement" in done.stderr and "znver3 has no measurement" in done.stderr
     assert "perfdb import" in done.stderr and done.stdout.strip() == "[]"
     assert "--core" in built("audit", status=2).stderr

@@ -153,8 +153,11 @@ ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset) {
     return write_by(SYS_pwrite64, fd, buf, n, offset);
 }
 
+/* A folder is synced once the new file is in place, when no failure can undo that. */
 int fsync(int fd) {
-    return meet(next_fate()) ? (int)syscall(SYS_fsync, fd) : -1;
+    struct stat status;
+    const bool is_folder = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder || meet(next_fate()) ? (int)syscall(SYS_fsync, fd) : -1;
 }
 
 int rename(const char *old, const char *new) {

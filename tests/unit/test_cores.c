@@ -2,9 +2,9 @@
  */
 #include "unit.h"
 
+#include "base/rows.h"
 #include "cores/models.h"
 #include "cores/names.h"
-#include "cores/table.h"
 
 extern const unsigned char cores_names_table[];
 extern const unsigned char cores_models_table[];
@@ -20,7 +20,7 @@ static Span names_table(void) {
 static size_t count_rows(Span isa, Span name, Span *same_as) {
     size_t count = 0;
     Span row[NAME_COLUMNS];
-    for (Span rest = names_table(); core_table_next_row(&rest, row, NAME_COLUMNS);) {
+    for (Span rest = names_table(); rows_next(&rest, row, NAME_COLUMNS);) {
         if (span_equal(row[NAME_ISA], isa) && span_equal(row[NAME_NAME], name)) {
             *same_as = row[NAME_SAME_AS];
             count++;
@@ -32,11 +32,11 @@ static size_t count_rows(Span isa, Span name, Span *same_as) {
 TEST(rows_skip_comments_and_pad_missing_cells) {
     Span rest = span_of("# a | b\n\n  one |two words|\r\nlast");
     Span row[3];
-    assert_true(core_table_next_row(&rest, row, 3));
+    assert_true(rows_next(&rest, row, 3));
     assert_true(span_is(row[0], "one") && span_is(row[1], "two words") && row[2].size == 0);
-    assert_true(core_table_next_row(&rest, row, 3));
+    assert_true(rows_next(&rest, row, 3));
     assert_true(span_is(row[0], "last") && row[1].size == 0);
-    assert_false(core_table_next_row(&rest, row, 3));
+    assert_false(rows_next(&rest, row, 3));
 }
 
 TEST(people_s_names_resolve) {
@@ -107,7 +107,7 @@ TEST(every_name_means_one_core) {
 
 TEST(name_rows_are_well_formed) {
     Span row[NAME_COLUMNS];
-    for (Span rest = names_table(); core_table_next_row(&rest, row, NAME_COLUMNS);) {
+    for (Span rest = names_table(); rows_next(&rest, row, NAME_COLUMNS);) {
         const Span isa = row[NAME_ISA];
         const Span source = row[NAME_SOURCE];
         assert_true(span_is(isa, "aarch64") || span_is(isa, "riscv64") || span_is(isa, "x86_64"));
@@ -122,13 +122,12 @@ TEST(name_rows_are_well_formed) {
 
 TEST(each_owner_is_a_core_and_owns_one_model) {
     Span row[MODEL_COLUMNS];
-    for (Span rest = span_of((const char *)cores_models_table);
-         core_table_next_row(&rest, row, MODEL_COLUMNS);) {
+    for (Span rest = span_of((const char *)cores_models_table); rows_next(&rest, row, MODEL_COLUMNS);) {
         Span same_as;
         assert_int_equal(count_rows(row[MODEL_ISA], row[MODEL_OWNER], &same_as), 1);
         assert_true(row[MODEL_NAME].size > 0 && row[MODEL_DESCRIPTION].size > 0);
         Span later[MODEL_COLUMNS];
-        for (Span after = rest; core_table_next_row(&after, later, MODEL_COLUMNS);) {
+        for (Span after = rest; rows_next(&after, later, MODEL_COLUMNS);) {
             assert_false(span_equal(row[MODEL_OWNER], later[MODEL_OWNER]));
             assert_int_equal(span_equal(row[MODEL_NAME], later[MODEL_NAME]),
                              span_equal(row[MODEL_DESCRIPTION], later[MODEL_DESCRIPTION]));

@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "base/rows.h"
 #include "cores/names.h"
-#include "cores/table.h"
 #include "measure/host.h"
 
 #include <math.h>
@@ -70,7 +70,7 @@ TEST(riscv_ids_belong_to_their_own_cpu) {
 TEST(the_table_uses_canonical_names) {
     Span rest = span_of((const char *)cores_identities_table), cells[3];
     Arena arena = {0};
-    while (core_table_next_row(&rest, cells, COUNT_OF(cells))) {
+    while (rows_next(&rest, cells, COUNT_OF(cells))) {
         const char *const name = arena_copy(&arena, cells[2]);
         CoreName known;
         if (core_from_name(name, &known))

@@ -80,10 +80,27 @@ TEST(a_forked_function_keeps_its_output_when_it_dies) {
     process_result_release(&result);
 }
 
+/* The script ends at once, but its parent is stopped for longer than the deadline. */
+static int run_while_stopped(void *context __attribute__((unused)), int output __attribute__((unused))) {
+    const ProcessResult result =
+        run_script("kill -STOP $PPID; (sleep 3; kill -CONT $PPID) >&- 2>&- &", span_of(""), 2.5);
+    return !process_succeeded(&result);
+}
+
+TEST(time_in_which_we_are_stopped_is_no_hang) {
+    ProcessResult result = {0};
+    Error error = {0};
+    assert_true(process_run_function(run_while_stopped, NULL, 60, &result, &error));
+    assert_true(process_succeeded(&result));
+    process_result_release(&result);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(serves_three_full_streams_at_once), cmocka_unit_test(tells_signals_from_hangs),
-        cmocka_unit_test(names_a_missing_program), cmocka_unit_test(a_quoted_word_survives_the_shell),
-        cmocka_unit_test(a_forked_function_keeps_its_output_when_it_dies)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(serves_three_full_streams_at_once),
+                                       cmocka_unit_test(tells_signals_from_hangs),
+                                       cmocka_unit_test(time_in_which_we_are_stopped_is_no_hang),
+                                       cmocka_unit_test(names_a_missing_program),
+                                       cmocka_unit_test(a_quoted_word_survives_the_shell),
+                                       cmocka_unit_test(a_forked_function_keeps_its_output_when_it_dies)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,8 @@
 #include "llvm_tool.h"
 
 #include "base/arena.h"
+#include "base/rows.h"
 #include "base/text.h"
-#include "cores/table.h"
 #include "cores/x86_support.h"
 
 #include <ctype.h>
@@ -26,7 +26,7 @@ static bool has(const char *core, const char *needs) {
 /* The distinct words of one column. */
 static TextList column_words(Span table, size_t column, Arena *arena) {
     TextList list = {0};
-    for (Span row[CORE_COLUMNS]; core_table_next_row(&table, row, CORE_COLUMNS);) {
+    for (Span row[CORE_COLUMNS]; rows_next(&table, row, CORE_COLUMNS);) {
         for (Span word; span_next_word(&row[column], &word);) {
             span_consume(&word, "-");
             const char *text = arena_copy(arena, word);
@@ -62,11 +62,11 @@ TEST(the_core_table_does_not_contradict_itself) {
     Arena arena = {0};
     TextList known = rule_extensions(&arena);
     Span row[CORE_COLUMNS];
-    for (Span rest = cores_table(); core_table_next_row(&rest, row, CORE_COLUMNS);) {
+    for (Span rest = cores_table(); rows_next(&rest, row, CORE_COLUMNS);) {
         Span parent = row[CORE_PARENT];
         bool parent_below = false;
         Span later[CORE_COLUMNS];
-        for (Span after = rest; core_table_next_row(&after, later, CORE_COLUMNS);) {
+        for (Span after = rest; rows_next(&after, later, CORE_COLUMNS);) {
             parent_below |= text_matches_any(later[CORE_NAMES], parent);
             if (parent.size == 0 && span_equal(later[CORE_NAMES], row[CORE_NAMES])) {
                 parent = later[CORE_PARENT];

@@ -1,8 +1,8 @@
-#include "cores/table.h"
+#include "base/rows.h"
 
 #include <string.h>
 
-bool core_table_next_row(Span *rest, Span *cells, size_t count) {
+bool rows_next(Span *rest, Span *cells, size_t count) {
     Span line;
     do {
         if (!span_next_line(rest, &line))

@@ -1,12 +1,12 @@
-/* Reads the text tables of this folder in place. A row is a line of cells parted by `|`; blank lines and
+/* Reads the project's text tables in place. A row is a line of cells parted by `|`; blank lines and
  * lines that begin with `#` are skipped. Every Span borrows from the table. */
-#ifndef PERFDB_CORES_TABLE_H
-#define PERFDB_CORES_TABLE_H
+#ifndef PERFDB_BASE_ROWS_H
+#define PERFDB_BASE_ROWS_H
 
 #include "base/span.h"
 
 /* Takes the next row off `rest` and gives its first `count` cells, trimmed; missing cells are empty.
  * False when no row is left. */
-bool core_table_next_row(Span *rest, Span *cells, size_t count);
+bool rows_next(Span *rest, Span *cells, size_t count);
 
 #endif
