@@ -88,12 +88,16 @@ static bool identify_all(const Llvm *llvm, Isa isa, Cores *cores, Error *error) 
     return parallel_run(cores->count, llvm->settings.jobs, identify_core, &(Survey){llvm, isa, cores}, error);
 }
 
-static bool has_core(const Cores *cores, const char *name) {
+bool cores_have(const Cores *cores, const char *name) {
     ARRAY_EACH (const Core, core, cores) {
         if (strcmp(core->name, name) == 0)
             return true;
     }
     return false;
+}
+
+bool cores_share_model(const Core *left, const Core *right) {
+    return !left->unusable && !right->unusable && strcmp(left->fingerprint.hex, right->fingerprint.hex) == 0;
 }
 
 /* The owners of models that are not among `cores`, unless every core is known to own its model. */
@@ -103,7 +107,7 @@ static bool list_other_owners(const Llvm *llvm, Isa isa, const TextList *cpus, c
     ARRAY_EACH (const Core, core, cores)
         is_needed = is_needed || (!core->unusable && !core_is_model_owner(isa, core->name));
     ARRAY_EACH (const char *const, cpu, cpus) {
-        if (is_needed && core_is_model_owner(isa, *cpu) && !has_core(cores, *cpu) &&
+        if (is_needed && core_is_model_owner(isa, *cpu) && !cores_have(cores, *cpu) &&
             !ARRAY_PUSH(owners, (Core){.name = *cpu}))
             return false;
     }
@@ -112,8 +116,7 @@ static bool list_other_owners(const Llvm *llvm, Isa isa, const TextList *cpus, c
 
 static bool add_sharers(const Cores *cores, const Core *core, TextList *group) {
     ARRAY_EACH (const Core, other, cores) {
-        if (!other->unusable && strcmp(other->fingerprint.hex, core->fingerprint.hex) == 0 &&
-            !ARRAY_PUSH(group, other->name))
+        if (cores_share_model(other, core) && !ARRAY_PUSH(group, other->name))
             return false;
     }
     return true;

@@ -28,6 +28,11 @@ typedef ARRAY(Core) Cores;
 /* Fills in each core's model. `cpus` are all the names that LLVM has for the ISA; they are borrowed too. */
 bool cores_identify(const Llvm *llvm, Isa isa, const TextList *cpus, Cores *cores, Error *error);
 
+bool cores_have(const Cores *cores, const char *name);
+
+/* For identified cores. False if either is unusable. */
+bool cores_share_model(const Core *left, const Core *right);
+
 /* Fills in the gaps of a usable core. */
 bool core_find_gaps(const Llvm *llvm, const Catalogue *catalogue, Core *core, Error *error);
 

@@ -2,13 +2,6 @@
 
 #include "base/text.h"
 
-Cost cost_of_gap(RowStatus status, const char *reason) {
-    Cost cost = cost_unknown();
-    cost.status = status;
-    cost.reason = reason;
-    return cost;
-}
-
 static const char *placeholder_reason(const Price *price) {
     enum { X86_DUMMY = 100, WRAPPED_ROUND = 1 << 30 };
     if (price->cost.latency > (double)WRAPPED_ROUND)

@@ -7,7 +7,4 @@
 /* Turns each such cost of the list into a gap with its reason. */
 void replace_dummy_costs(PriceList *list);
 
-/* A cost with no figures. `reason` is borrowed. */
-Cost cost_of_gap(RowStatus status, const char *reason);
-
 #endif

@@ -179,7 +179,6 @@ static bool ask_mca(void *context, Error *error) {
     const Target target = {isa, cpu_for(pricing->catalogue, list->core),
                            isa == ISA_AARCH64 ? "-zcz-fp-workaround" : NULL, NULL};
     Batch batch = {.call = target_call(&target, TOOL_MCA, &list->arena),
-
                    .chunk_size = LINES_PER_RUN,
                    .write = write_regions,
                    .read = read_regions,

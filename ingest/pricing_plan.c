@@ -1,9 +1,5 @@
 #include "ingest/pricing.h"
 
-static bool share_model(const Core *left, const Core *right) {
-    return !left->unusable && !right->unusable && strcmp(left->fingerprint.hex, right->fingerprint.hex) == 0;
-}
-
 static size_t count_new_classes(const Core *core, const bool *is_priced) {
     size_t count = 0;
     for (size_t i = 0; i < core->gaps.count; i++)
@@ -15,7 +11,7 @@ static const Core *richest_core(const Cores *cores, const Core *model, const boo
     const Core *richest = NULL;
     size_t most = 0;
     ARRAY_EACH (const Core, core, cores) {
-        const size_t count = share_model(core, model) ? count_new_classes(core, is_priced) : 0;
+        const size_t count = cores_share_model(core, model) ? count_new_classes(core, is_priced) : 0;
         if (count > most) {
             richest = core;
             most = count;
@@ -44,7 +40,7 @@ bool pricing_plan(const Catalogue *catalogue, const Cores *cores, PriceLists *li
     bool planned = is_priced != NULL;
     ARRAY_EACH (const Core, model, cores) {
         const Core *first = cores->items;
-        while (first < model && !share_model(first, model))
+        while (first < model && !cores_share_model(first, model))
             first++;
         if (!planned || first < model)
             continue;

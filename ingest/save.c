@@ -2,7 +2,6 @@
 
 #include "base/interrupt.h"
 #include "base/json.h"
-#include "ingest/dummies.h"
 #include "store/issue_order.h"
 #include "store/keys.h"
 

@@ -256,11 +256,11 @@ static bool derive(void *context, Error *error) {
     work->error = error;
     work->target =
         work->isa == ISA_RISCV64 ? riscv_target(work, "+c,+zcb,-exact-asm") : work->catalogue->target;
-    progress_report(work->llvm->settings.progress, "spellings", 0, 1);
+    progress_report(work->llvm->settings.progress, "Deriving spellings", 0, 1);
     bool ok = gather(work) && ask(work) && vary_and_conclude(work) &&
               (!work->probes.failed || FAIL_MEMORY(error)) && arena_check(&work->probes.arena, error) &&
               arena_check(work->arena, error);
-    progress_report(work->llvm->settings.progress, "spellings", 1, 1);
+    progress_report(work->llvm->settings.progress, "Deriving spellings", 1, 1);
     probes_release(&work->probes);
     ARRAY_SORT(work->spellings, compare_rows);
     return ok;

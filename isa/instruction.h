@@ -144,6 +144,14 @@ static inline bool register_same(const Register *left, const Register *right) {
     return left->file == right->file && left->number == right->number;
 }
 
+/* The earliest mention of the same register as the one at `index`. */
+static inline size_t first_mention(const Instruction *line, size_t index) {
+    size_t first = 0;
+    while (!register_same(&line->registers[first], &line->registers[index]))
+        first++;
+    return first;
+}
+
 /* A small number that is equal for the same register, to index an array with. */
 enum { REGISTER_ID_COUNT = (REGISTER_SPECIAL + 1) * 64 };
 static inline size_t register_id(const Register *reg) {

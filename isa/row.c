@@ -13,6 +13,13 @@ Cost cost_unknown(void) {
     return (Cost){.latency = NAN, .bypass_latency = NAN, .rthroughput = NAN, .spread = NAN, .uops = NAN};
 }
 
+Cost cost_of_gap(RowStatus status, const char *reason) {
+    Cost cost = cost_unknown();
+    cost.status = status;
+    cost.reason = reason;
+    return cost;
+}
+
 bool figures_equal(double left, double right) {
     return left == right || (isnan(left) && isnan(right));
 }

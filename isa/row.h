@@ -40,6 +40,8 @@ typedef struct {
 
 /* An ok cost with every figure unknown. */
 Cost cost_unknown(void);
+/* A cost with no figures. `reason` is borrowed. */
+Cost cost_of_gap(RowStatus status, const char *reason);
 /* Unknown equals unknown. */
 bool figures_equal(double left, double right);
 bool cost_equal(const Cost *left, const Cost *right);

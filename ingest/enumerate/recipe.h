@@ -52,12 +52,4 @@ extern const Recipe AARCH64_RECIPE;
 extern const Recipe RISCV_RECIPE;
 extern const Recipe X86_RECIPE;
 
-/* The earliest mention of the same register, so that ties are kept. */
-static inline size_t first_mention(const Instruction *line, size_t index) {
-    size_t first = 0;
-    while (!register_same(&line->registers[first], &line->registers[index]))
-        first++;
-    return first;
-}
-
 #endif

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "ingest/enumerate/x86_bytes.h"
+#include "isa/variant.h"
 
 static bool choose_targets(const TextList *features, Arena *arena, Targets *targets) {
     (void)features;
@@ -47,36 +48,33 @@ static void choose_registers(const Instruction *line, RegisterScheme scheme, uin
     }
 }
 
-static const struct {
-    const char *variant;
-    const char *prefix;
-    const char *opcodes;
-} PREFIXED[] = {
-    {"lock", "lock",
-     "AD[CD][1368]m[ir] AD[CD][136]?m[ir] AD[CD]??mi8 AD[CD]64mi32 S[UB]B8m[ir] S[UB]B??m[ir] S[UB]B??mi8 "
-     "S[UB]B64mi32 "
-     "AND8m[ir] AND??m[ir] AND??mi8 AND64mi32 OR8m[ir] OR??m[ir] OR??mi8 OR64mi32 XOR8m[ir] XOR??m[ir] "
-     "XOR??mi8 XOR64mi32 "
-     "[ID][NE]C8m [ID][NE]C??m N[EO][GT]8m N[EO][GT]??m BT[CRS]??mr BT[CRS]??mi8 XADD*rm XCHG*rm CMPXCHG*rm "
-     "CMPXCHG*B"},
-    {"rep", "rep", "MOVS[BWLQ] STOS[BWLQ] LODS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] INS[BWL] OUTS[BWL]"},
-};
+/* The assembler would take `lock` before anything. */
+static const char LOCKABLE_OPCODES[] =
+    "AD[CD][1368]m[ir] AD[CD][136]?m[ir] AD[CD]??mi8 AD[CD]64mi32 "
+    "S[UB]B8m[ir] S[UB]B??m[ir] S[UB]B??mi8 S[UB]B64mi32 "
+    "AND8m[ir] AND??m[ir] AND??mi8 AND64mi32 OR8m[ir] OR??m[ir] OR??mi8 OR64mi32 "
+    "XOR8m[ir] XOR??m[ir] XOR??mi8 XOR64mi32 [ID][NE]C8m [ID][NE]C??m N[EO][GT]8m N[EO][GT]??m "
+    "BT[CRS]??mr BT[CRS]??mi8 XADD*rm XCHG*rm CMPXCHG*rm CMPXCHG*B";
+
+/* The prefix that makes another form of the opcode, and names its variant; or NULL. */
+static const char *prefix_for(Span opcode) {
+    static const Instruction repeated = {.isa = ISA_X86_64, .prefixes = PREFIX_REP};
+    if (text_matches_any(span_of(LOCKABLE_OPCODES), opcode))
+        return "lock";
+    return text_equal(variant_of(opcode, &repeated), "rep") ? "rep" : NULL;
+}
 
 static bool add_forms(const CatalogueForm *base, Catalogue *catalogue) {
     const Span variant = span_of(base->form.variant);
     if (span_is(variant, "lock") || span_is(variant, "rep"))
         return true;
-    bool added = ARRAY_PUSH(&catalogue->forms, *base);
-    for (size_t i = 0; added && !variant.size && i < COUNT_OF(PREFIXED); i++) {
-        if (!text_matches_any(span_of(PREFIXED[i].opcodes), span_of(base->form.opcode)))
-            continue;
-        CatalogueForm form = *base;
-        form.form.variant = PREFIXED[i].variant;
-        form.form.assembly =
-            arena_format(&catalogue->arena, "%s %s", PREFIXED[i].prefix, base->form.assembly);
-        added = ARRAY_PUSH(&catalogue->forms, form);
-    }
-    return added;
+    const char *const prefix = variant.size ? NULL : prefix_for(span_of(base->form.opcode));
+    if (!prefix)
+        return ARRAY_PUSH(&catalogue->forms, *base);
+    CatalogueForm prefixed = *base;
+    prefixed.form.variant = prefix;
+    prefixed.form.assembly = arena_format(&catalogue->arena, "%s %s", prefix, base->form.assembly);
+    return ARRAY_PUSH(&catalogue->forms, *base) && ARRAY_PUSH(&catalogue->forms, prefixed);
 }
 
 static void guess_opcode(Span name, Buffer *opcode, Arena *arena, const char **variant_token) {

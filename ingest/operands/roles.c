@@ -37,9 +37,7 @@ static void add_operand_shape(const Instruction *line, Buffer *key) {
         const char traits[] = {(char)('A' + operand->kind), (char)('0' + operand->writes_back)};
         buffer_add(key, (Span){traits, sizeof traits});
         for (size_t i = operand->first_register; i < operand->first_register + operand->register_count; i++) {
-            size_t first = 0;
-            while (!register_same(&line->registers[first], &line->registers[i]))
-                first++;
+            const size_t first = first_mention(line, i);
             const Register *const reg = &line->registers[i];
             const char parts[] = {(char)('a' + reg->file), (char)('a' + reg->place), (char)('a' + first),
                                   (char)('0' + helpers_reach(line->isa, reg))};
