@@ -12,15 +12,21 @@ typedef struct {
     Access access;
 } Subject;
 
-/* The first round asks what the line writes, and whether it reads anything that it does not name. The second
- * asks, one by one, about each read that is still in doubt. */
+/* A line that the model refuses drops out after the first round, and few lines need the last. */
+typedef enum {
+    ROUND_WRITES,        /* what it writes */
+    ROUND_READS,         /* whether it reads each named register that it writes, and any unnamed one */
+    ROUND_UNNAMED_READS, /* which of the unnamed ones it reads */
+} Round;
+enum { ROUND_COUNT = 3 };
+
 typedef struct {
     Instruction line;
     const char *setup;
     Subject subjects[MAX_SUBJECTS];
     size_t count;
     size_t unnamed_count; /* these come first */
-    bool reads_unnamed;
+    bool reads_some_unnamed;
 } Inquiry;
 
 static Subject *find_subject(Inquiry *inquiry, const Register *reg) {
@@ -47,6 +53,7 @@ static bool start_inquiry(Inquiry *inquiry, Isa isa, const RoleQuestion *questio
     Instruction *const line = &inquiry->line;
     inquiry->setup = question->setup;
     inquiry->count = 0;
+    inquiry->reads_some_unnamed = false;
     if (!instruction_parse(isa, SYNTAX_DEFAULT, span_of(question->line), line))
         return false;
     if (helpers_reach_flags(isa))
@@ -65,61 +72,70 @@ static bool start_inquiry(Inquiry *inquiry, Isa isa, const RoleQuestion *questio
     return true;
 }
 
-static void ask_about_reads(const Inquiry *inquiry, size_t first, size_t count, Timeline *timeline) {
-    timeline_begin(timeline, inquiry->setup);
-    for (size_t i = first; i < first + count; i++)
-        helpers_add_producer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier, false);
-    helpers_add_tested(timeline, &inquiry->line, NULL);
-}
-
-static void ask_first_round(const Inquiry *inquiry, Timeline *timeline) {
-    timeline_begin(timeline, inquiry->setup);
-    helpers_add_tested(timeline, &inquiry->line, NULL);
-    for (size_t i = 0; i < inquiry->count; i++)
-        helpers_add_consumer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier);
-    if (inquiry->unnamed_count > 0)
-        ask_about_reads(inquiry, 0, inquiry->unnamed_count, timeline);
-}
-
 static bool waited(const Moments *moments) {
     return moments->ready > moments->dispatched;
 }
 
-/* Takes this inquiry's sequences. False when they prove nothing: a result that takes no time delays no one.
- */
-static bool read_first_round(Inquiry *inquiry, const Timeline *timeline, size_t *next) {
-    const Moments *const writes = timeline_moments(timeline, (*next)++);
-    const Moments *const reads = inquiry->unnamed_count > 0 ? timeline_moments(timeline, (*next)++) : writes;
-    if (!writes || !reads || (writes[0].executed == writes[0].dispatched && inquiry->line.register_count > 0))
+static void ask_about_writes(const Inquiry *inquiry, Timeline *timeline) {
+    timeline_begin(timeline, inquiry->setup);
+    helpers_add_tested(timeline, &inquiry->line, NULL);
+    for (size_t i = 0; i < inquiry->count; i++)
+        helpers_add_consumer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier);
+}
+
+/* False when the sequence proves nothing: a result that takes no time delays no one. */
+static bool take_writes(Inquiry *inquiry, const Moments *moments) {
+    if (!moments || (moments[0].executed == moments[0].dispatched && inquiry->line.register_count > 0))
         return false;
-    inquiry->reads_unnamed = waited(&reads[inquiry->unnamed_count]);
     for (size_t i = 0; i < inquiry->count; i++) {
         Subject *const subject = &inquiry->subjects[i];
-        subject->access = waited(&writes[1 + i]) ? ACCESS_WRITE
-                          : subject->is_named    ? ACCESS_READ
-                                                 : ACCESS_NONE;
+        subject->access = waited(&moments[1 + i]) ? ACCESS_WRITE
+                          : subject->is_named     ? ACCESS_READ
+                                                  : ACCESS_NONE;
     }
     return true;
 }
 
-static bool is_in_doubt(const Inquiry *inquiry, const Subject *subject) {
-    return subject->is_named ? subject->access == ACCESS_WRITE : inquiry->reads_unnamed;
+/* Each is a run of subjects, and one sequence asks whether the line reads any of them. */
+static size_t list_doubts(const Inquiry *inquiry, Round round, Range doubts[MAX_SUBJECTS]) {
+    size_t count = 0;
+    if (round == ROUND_READS && inquiry->unnamed_count > 0)
+        doubts[count++] = (Range){0, inquiry->unnamed_count};
+    for (size_t i = 0; i < inquiry->count; i++) {
+        const Subject *const subject = &inquiry->subjects[i];
+        if (round == ROUND_READS ? subject->is_named && subject->access == ACCESS_WRITE
+                                 : !subject->is_named && inquiry->reads_some_unnamed)
+            doubts[count++] = (Range){i, i + 1};
+    }
+    return count;
 }
 
-static void ask_second_round(const Inquiry *inquiry, Timeline *timeline) {
-    for (size_t i = 0; i < inquiry->count; i++)
-        if (is_in_doubt(inquiry, &inquiry->subjects[i]))
-            ask_about_reads(inquiry, i, 1, timeline);
+static void ask_about_reads(const Inquiry *inquiry, Round round, Timeline *timeline) {
+    Range doubts[MAX_SUBJECTS];
+    const size_t count = list_doubts(inquiry, round, doubts);
+    for (const Range *doubt = doubts; doubt < doubts + count; doubt++) {
+        timeline_begin(timeline, inquiry->setup);
+        for (size_t i = doubt->first; i < doubt->end; i++)
+            helpers_add_producer(timeline, inquiry->line.isa, inquiry->subjects[i].carrier, false);
+        helpers_add_tested(timeline, &inquiry->line, NULL);
+    }
 }
 
-static bool read_second_round(Inquiry *inquiry, const Timeline *timeline, size_t *next) {
+/* Takes this inquiry's sequences, from `next` on. False when one did not run. */
+static bool take_reads(Inquiry *inquiry, Round round, const Timeline *timeline, size_t *next) {
+    Range doubts[MAX_SUBJECTS];
+    const size_t count = list_doubts(inquiry, round, doubts);
     bool is_whole = true;
-    for (Subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count; subject++) {
-        if (!is_in_doubt(inquiry, subject))
-            continue;
+    for (const Range *doubt = doubts; doubt < doubts + count; doubt++) {
         const Moments *const moments = timeline_moments(timeline, (*next)++);
+        const size_t size = doubt->end - doubt->first;
+        Subject *const subject = &inquiry->subjects[doubt->first];
         is_whole = is_whole && moments;
-        if (moments && waited(&moments[1]))
+        if (!moments || !waited(&moments[size]))
+            continue;
+        if (size > 1)
+            inquiry->reads_some_unnamed = true;
+        else
             subject->access = subject->access == ACCESS_NONE ? ACCESS_READ : ACCESS_READ_WRITE;
     }
     return is_whole;
@@ -155,23 +171,30 @@ static void write_answer(Inquiry *inquiry, Buffer *text) {
     roles_write(&roles, &inquiry->line, text);
 }
 
-typedef enum { PASS_ASK_FIRST, PASS_ASK_SECOND, PASS_ANSWER } Pass;
+/* Takes the answers of the first `done` rounds. */
+static bool replay(Inquiry *inquiry, const Timeline *rounds, size_t done, size_t next[ROUND_COUNT]) {
+    bool is_sound =
+        done == 0 || take_writes(inquiry, timeline_moments(&rounds[ROUND_WRITES], next[ROUND_WRITES]++));
+    for (size_t round = ROUND_READS; is_sound && round < done; round++)
+        is_sound = take_reads(inquiry, (Round)round, &rounds[round], &next[round]);
+    return is_sound;
+}
 
-/* An inquiry is large and quickly made, so each pass makes it anew and replays the rounds before. */
-static void run_pass(Pass pass, Isa isa, RoleQuestions *questions, Timeline rounds[2], Arena *arena) {
-    size_t next[2] = {0};
+/* Asks the round after the first `done`, or writes the answers after the last. An inquiry is large and
+ * quickly made, so each pass makes it anew. */
+static void run_pass(size_t done, Isa isa, RoleQuestions *questions, Timeline *rounds, Arena *arena) {
+    size_t next[ROUND_COUNT] = {0};
     Buffer text = {0};
     Inquiry inquiry;
     ARRAY_EACH (RoleQuestion, question, questions) {
-        if (question->roles || !start_inquiry(&inquiry, isa, question))
+        if (question->roles || !start_inquiry(&inquiry, isa, question) ||
+            !replay(&inquiry, rounds, done, next))
             continue;
-        if (pass == PASS_ASK_FIRST) {
-            ask_first_round(&inquiry, &rounds[0]);
-        } else if (!read_first_round(&inquiry, &rounds[0], &next[0])) {
-            continue;
-        } else if (pass == PASS_ASK_SECOND) {
-            ask_second_round(&inquiry, &rounds[1]);
-        } else if (read_second_round(&inquiry, &rounds[1], &next[1])) {
+        if (done == ROUND_WRITES) {
+            ask_about_writes(&inquiry, &rounds[done]);
+        } else if (done < ROUND_COUNT) {
+            ask_about_reads(&inquiry, (Round)done, &rounds[done]);
+        } else {
             buffer_truncate(&text, 0);
             write_answer(&inquiry, &text);
             question->roles = arena_copy(arena, buffer_span(&text));
@@ -183,14 +206,14 @@ static void run_pass(Pass pass, Isa isa, RoleQuestions *questions, Timeline roun
 
 bool role_probes_answer(const Llvm *llvm, const Target *target, RoleQuestions *questions, Arena *arena,
                         Error *error) {
-    Timeline rounds[2] = {0};
+    Timeline rounds[ROUND_COUNT] = {0};
     bool has_run = true;
-    for (Pass pass = PASS_ASK_FIRST; has_run && pass <= PASS_ANSWER; pass++) {
-        run_pass(pass, target->isa, questions, rounds, arena);
+    for (size_t done = 0; has_run && done <= ROUND_COUNT; done++) {
+        run_pass(done, target->isa, questions, rounds, arena);
         has_run =
-            pass == PASS_ANSWER || timeline_run(llvm, target, "Learning operand roles", &rounds[pass], error);
+            done == ROUND_COUNT || timeline_run(llvm, target, "Learning operand roles", &rounds[done], error);
     }
-    timeline_release(&rounds[0]);
-    timeline_release(&rounds[1]);
+    for (size_t round = 0; round < ROUND_COUNT; round++)
+        timeline_release(&rounds[round]);
     return has_run && arena_check(arena, error);
 }
