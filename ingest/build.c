@@ -16,6 +16,7 @@ typedef struct {
     TextList cpus; /* all that LLVM names */
     Catalogue catalogue;
     const char *catalogue_digest;
+    CatalogueKeys keys;
     bool catalogue_is_new; /* to the store */
     bool needs_spellings;
     Spellings spellings;
@@ -44,10 +45,7 @@ static bool open_writer(Build *build, Store *store, Error *error) {
 
 static bool add_cores(Build *build, const TextList *names, Error *error) {
     ARRAY_EACH (const char *const, name, names) {
-        bool is_listed = false;
-        ARRAY_EACH (const Core, core, &build->cores)
-            is_listed = is_listed || strcmp(core->name, *name) == 0;
-        if (!is_listed && !ARRAY_PUSH(&build->cores, (Core){.name = *name}))
+        if (!cores_have(&build->cores, *name) && !ARRAY_PUSH(&build->cores, (Core){.name = *name}))
             return FAIL_MEMORY(error);
     }
     return cores_identify(build->llvm, build->order->isa, &build->cpus, &build->cores, error);
@@ -109,8 +107,13 @@ static bool find_gaps(void *context, size_t index, Error *error) {
 static bool price_list(void *context, size_t index, Error *error) {
     Build *const build = context;
     return pricing_run(build->llvm, &build->catalogue, &build->lists.items[index], error) &&
-           paths_learn(build->llvm, &build->catalogue, &build->roles, &build->lists.items[index], error) &&
            count_step(build, "Pricing", build->lists.count);
+}
+
+static bool time_list(void *context, size_t index, Error *error) {
+    Build *const build = context;
+    return paths_learn(build->llvm, &build->catalogue, &build->roles, &build->lists.items[index], error) &&
+           count_step(build, "Timing latency paths", build->lists.count);
 }
 
 static bool run_steps(Build *build, size_t count, ParallelTask task, Error *error) {
@@ -118,32 +121,43 @@ static bool run_steps(Build *build, size_t count, ParallelTask task, Error *erro
     return parallel_run(count, build->llvm->settings.jobs, task, build, error);
 }
 
-static bool price(Build *build, Error *error) {
+static bool learn_roles_or_price(void *context, size_t task, Error *error) {
+    Build *const build = context;
+    if (task == 0)
+        return roles_learn(build->llvm, &build->catalogue, &build->cpus, &build->roles, error);
     return run_steps(build, build->cores.count, find_gaps, error) &&
-           roles_learn(build->llvm, &build->catalogue, &build->cpus, &build->roles, error) &&
            pricing_plan(&build->catalogue, &build->cores, &build->lists, error) &&
            run_steps(build, build->lists.count, price_list, error);
 }
 
-static bool price_or_spell(void *context, size_t task, Error *error) {
-    Build *const build = context;
-    if (task == 0)
-        return price(build, error);
-    return !build->needs_spellings ||
-           spellings_build(build->llvm, &build->catalogue, &build->spelling_arena, &build->spellings, error);
+static bool find_costs(Build *build, Error *error) {
+    return parallel_run(2, 2, learn_roles_or_price, build, error) &&
+           run_steps(build, build->lists.count, time_list, error);
 }
 
-static bool save(Build *build, Error *error) {
-    CatalogueKeys keys;
+static bool spell(Build *build, Error *error) {
+    return spellings_build(build->llvm, &build->catalogue, &build->spelling_arena, &build->spellings,
+                           error) &&
+           store_save_spellings(build->writer.store, build->order->isa, &build->spellings, error);
+}
+
+static bool save_forms(Build *build, Error *error) {
     return (!build->catalogue_is_new ||
             store_start_catalogue(&build->writer, build->catalogue_digest, error)) &&
-           save_catalogue(&build->writer, &build->catalogue, build->catalogue_is_new, &build->arena, &keys,
-                          error) &&
-           (!build->needs_spellings ||
-            store_save_spellings(build->writer.store, build->order->isa, &build->spellings, error)) &&
-           (!build->needs_spellings ||
+           save_catalogue(&build->writer, &build->catalogue, build->catalogue_is_new, &build->arena,
+                          &build->keys, error) &&
+           (!build->needs_spellings || spell(build, error));
+}
+
+/* Only the second task touches the store. */
+static bool find_costs_or_save_forms(void *context, size_t task, Error *error) {
+    return (task == 0 ? find_costs : save_forms)(context, error);
+}
+
+static bool save_costs(Build *build, Error *error) {
+    return (!build->needs_spellings ||
             learnt_roles_save(&build->roles, &build->catalogue, build->writer.store, error)) &&
-           save_cores(&build->writer, &build->catalogue, &keys, &build->cores, &build->lists, error);
+           save_cores(&build->writer, &build->catalogue, &build->keys, &build->cores, &build->lists, error);
 }
 
 static BuildSummary summarise(const Build *build) {
@@ -155,8 +169,7 @@ static BuildSummary summarise(const Build *build) {
     ARRAY_EACH (const Omission, omission, &build->catalogue.omissions)
         summary.quarantined_count += omission->is_quarantined;
     ARRAY_EACH (const PriceList, list, &build->lists) {
-        summary.model_count += list == build->lists.items ||
-                               strcmp(list->core->fingerprint.hex, list[-1].core->fingerprint.hex) != 0;
+        summary.model_count += list == build->lists.items || !cores_share_model(list->core, list[-1].core);
         ARRAY_EACH (const Price, priced, &list->prices)
             summary.quarantined_count += priced->cost.status == STATUS_QUARANTINED;
     }
@@ -165,10 +178,10 @@ static BuildSummary summarise(const Build *build) {
 
 bool build_isa(const Llvm *llvm, Store *store, const BuildOrder *order, BuildSummary *summary, Error *error) {
     Build build = {.llvm = llvm, .order = order};
-    const bool built = open_writer(&build, store, error) && choose_cores(&build, error) &&
-                       catalogue_build(llvm, order->isa, &build.catalogue, error) &&
-                       compare_catalogues(&build, error) &&
-                       parallel_run(2, 2, price_or_spell, &build, error) && save(&build, error);
+    const bool built =
+        open_writer(&build, store, error) && choose_cores(&build, error) &&
+        catalogue_build(llvm, order->isa, &build.catalogue, error) && compare_catalogues(&build, error) &&
+        parallel_run(2, 2, find_costs_or_save_forms, &build, error) && save_costs(&build, error);
     *summary = summarise(&build);
     price_lists_release(&build.lists);
     learnt_roles_release(&build.roles);

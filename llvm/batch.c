@@ -113,12 +113,21 @@ static bool run_chunk(void *context, size_t chunk, Error *error) {
     return true;
 }
 
+/* Smaller chunks cost more starts, which pay only where a CPU would be idle. */
+static size_t count_chunks(const Llvm *llvm, const Batch *batch) {
+    enum { MOST_PARTS_OF_A_CHUNK = 3 };
+    const size_t least = (batch->count + batch->chunk_size - 1) / batch->chunk_size;
+    const size_t most = batch->count * MOST_PARTS_OF_A_CHUNK / batch->chunk_size;
+    const size_t idle = llvm_idle_count(llvm);
+    const size_t even = idle ? (least + idle - 1) / idle * idle : least;
+    return even <= most ? even : most > least ? most : least;
+}
+
 bool batch_run(const Llvm *llvm, const Batch *batch, Error *error) {
     if (batch->count == 0)
         return true;
-    const size_t least_chunks = (batch->count + batch->chunk_size - 1) / batch->chunk_size;
-    Runner runner = {llvm, batch, (batch->count + least_chunks - 1) / least_chunks,
-                     .lock = PTHREAD_MUTEX_INITIALIZER};
+    const size_t wanted = count_chunks(llvm, batch);
+    Runner runner = {llvm, batch, (batch->count + wanted - 1) / wanted, .lock = PTHREAD_MUTEX_INITIALIZER};
     const size_t chunks = (batch->count + runner.chunk_size - 1) / runner.chunk_size;
     return parallel_run(chunks, llvm->settings.jobs, run_chunk, &runner, error);
 }

@@ -69,6 +69,13 @@ bool llvm_run(const Llvm *llvm, const ToolCall *call, ProcessResult *result, Err
     return ran;
 }
 
+size_t llvm_idle_count(const Llvm *llvm) {
+    pthread_mutex_lock(&llvm->slots->lock);
+    const size_t count = llvm->slots->free_count;
+    pthread_mutex_unlock(&llvm->slots->lock);
+    return count;
+}
+
 size_t llvm_mishap_count(const Llvm *llvm) {
     pthread_mutex_lock(&llvm->slots->lock);
     const size_t count = llvm->slots->mishap_count;

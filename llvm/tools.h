@@ -57,6 +57,9 @@ void llvm_describe_failure(const Llvm *llvm, const ToolCall *call, const Process
 /* Sets that description as an environment error. Returns false. */
 bool llvm_fail(const Llvm *llvm, const ToolCall *call, const ProcessResult *result, Error *error);
 
+/* How many runs could start now without waiting. */
+size_t llvm_idle_count(const Llvm *llvm);
+
 /* How many runs so far ended for a reason that may not come again: a deadline, or a kill from outside. */
 size_t llvm_mishap_count(const Llvm *llvm);
 
