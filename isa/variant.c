@@ -63,6 +63,19 @@ static bool extends_byte(const Instruction *line) {
     return shift_of(line)->shift == SHIFT_UXTB;
 }
 
+static bool extends_less_than_word(const Instruction *line) {
+    const ShiftKind kind = shift_of(line)->shift;
+    return kind == SHIFT_UXTB || kind == SHIFT_UXTH || kind == SHIFT_SXTB || kind == SHIFT_SXTH;
+}
+
+static bool shifts_byte(const Instruction *line) {
+    return extends_byte(line) && is_shifted(line);
+}
+
+static bool shifts_less_than_word(const Instruction *line) {
+    return extends_less_than_word(line) && is_shifted(line);
+}
+
 /* With sp, a 32-bit extension of a word is written as none. */
 static bool extends_word(const Instruction *line) {
     const ShiftKind kind = shift_of(line)->shift;
@@ -113,8 +126,11 @@ static const Rule AARCH64_RULES[] = {
     {"zero-idiom", "MOVZ[WX]i MOVID MOVIv*", is_plain_zero},
     {"zero-idiom", "FMOV[WX][HSD]r", last_register_is_zero},
     {"short-shift", "*[WX]rs", has_short_shift},
+    {"shift,uxtb", "*[WX]rx", shifts_byte},
+    {"shift,narrow", "*[WX]rx", shifts_less_than_word},
     {"shift", "*[WX]rs *[WX]rx *Xrx64 *ro[WX]", is_shifted},
     {"uxtb", "*[WX]rx", extends_byte},
+    {"narrow", "*[WX]rx", extends_less_than_word},
     {"uxtw", "*[WX]rx", extends_word},
     {"same-predicate",
      "*_PPzZ* AND*_PPzPP BIC*_PPzPP EOR*_PPzPP NAND*_PPzPP NOR*_PPzPP OR[NR]*_PPzPP BRK*_PP* RDFFR*_PPz",

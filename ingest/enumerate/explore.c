@@ -10,8 +10,17 @@ enum { PER_REGISTER = 1 << 16, PER_ODDITY = 1 << 12, PER_OPERAND = 1 << 8 };
 typedef struct {
     Enumeration *enumeration;
     ARRAY(size_t) pending; /* samples whose neighbours are still to be tried */
+    Encodings tried;       /* sorted */
     Buffer key;
 } Exploration;
+
+/* A shift by nothing, or an extension that extends nothing. */
+static bool is_rare_shift(const Operand *operand) {
+    if (operand->kind != OPERAND_SHIFT)
+        return false;
+    return operand->shift < SHIFT_UXTB ? operand->shift_amount == 0
+                                       : operand->shift == SHIFT_UXTX || operand->shift == SHIFT_SXTX;
+}
 
 static int awkwardness_of(const Instruction *line) {
     int score = MAX_REGISTERS * PER_REGISTER + (int)line->operand_count * PER_OPERAND + (int)line->text.size;
@@ -23,6 +32,8 @@ static int awkwardness_of(const Instruction *line) {
         else if (first_mention(line, i) == i)
             score -= PER_REGISTER;
     }
+    for (size_t i = 0; i < line->operand_count; i++)
+        score += is_rare_shift(&line->operands[i]) ? PER_OPERAND / 2 : 0;
     /* AArch64's conditions that always hold; x86's prefixes that change nothing. */
     if (span_ends(line->text, " al") || span_ends(line->text, " nv") || line->prefixes & PREFIX_OTHER)
         score += PER_ODDITY;
@@ -86,14 +97,32 @@ static int compare_encodings(const void *left, const void *right) {
     return encoding_compare(left, right);
 }
 
-static void drop_repeats(Encodings *encodings) {
+/* Leaves those that no round has tried, once each, and counts them as tried. */
+static bool keep_untried(Encodings *encodings, Encodings *tried) {
     ARRAY_SORT(encodings, compare_encodings);
     size_t kept = 0;
+    size_t below = 0;
     ARRAY_EACH (const Encoding, encoding, encodings) {
-        if (kept == 0 || encoding_compare(encoding, &encodings->items[kept - 1]) != 0)
+        while (below < tried->count && encoding_compare(&tried->items[below], encoding) < 0)
+            below++;
+        if ((below == tried->count || encoding_compare(&tried->items[below], encoding) != 0) &&
+            (kept == 0 || encoding_compare(encoding, &encodings->items[kept - 1]) != 0))
             encodings->items[kept++] = *encoding;
     }
     encodings->count = kept;
+    size_t old = tried->count;
+    ARRAY_EACH (const Encoding, encoding, encodings) {
+        if (!ARRAY_PUSH(tried, *encoding))
+            return false;
+    }
+    /* A merge from the back needs no second array. */
+    while (kept > 0) {
+        const bool takes_old =
+            old > 0 && encoding_compare(&tried->items[old - 1], &encodings->items[kept - 1]) > 0;
+        const Encoding last = takes_old ? tried->items[--old] : encodings->items[--kept];
+        tried->items[old + kept] = last;
+    }
+    return true;
 }
 
 static bool add_pending_neighbours(Exploration *exploration, Encodings *encodings, Error *error) {
@@ -107,13 +136,12 @@ static bool add_pending_neighbours(Exploration *exploration, Encodings *encoding
             return FAIL_MEMORY(error);
     }
     exploration->pending.count = 0;
-    drop_repeats(encodings);
-    return true;
+    return keep_untried(encodings, &exploration->tried) || FAIL_MEMORY(error);
 }
 
 bool explore(Enumeration *enumeration, const Target *decoder, Encodings *seeds, Error *error) {
     Exploration exploration = {.enumeration = enumeration};
-    bool explored = true;
+    bool explored = keep_untried(seeds, &exploration.tried) || FAIL_MEMORY(error);
     for (size_t round = 1; explored && seeds->count && !atomic_load(&enumeration->listing_failed); round++) {
         char stage[48];
         snprintf(stage, sizeof stage, "Enumerating %s, round %zu", isa_name(decoder->isa), round);
@@ -123,6 +151,7 @@ bool explore(Enumeration *enumeration, const Target *decoder, Encodings *seeds, 
         explored = explored && add_pending_neighbours(&exploration, seeds, error);
     }
     ARRAY_RELEASE(&exploration.pending);
+    ARRAY_RELEASE(&exploration.tried);
     buffer_release(&exploration.key);
     return explored;
 }

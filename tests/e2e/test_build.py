@@ -1,6 +1,7 @@
 """What `build` stores, with the real LLVM."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -192,6 +193,48 @@ def test_every_opcode_that_exegesis_names_is_accounted_for(built):
     ]
     assert len(named) > 8000 and named <= set().union(*groups)
     assert sum(map(len, groups)) == len(set().union(*groups))
+
+
+def test_every_opcode_that_random_words_decode_to_is_known(built):
+    generator = random.Random(1)
+    words = [" ".join(map(hex, generator.randbytes(4))) for _ in range(100_000)]
+    listing = subprocess.run(
+        [LLVM / "llvm-mc", "--triple=aarch64", "--mattr=+all", "--disassemble", "--show-inst"],
+        input="".join(f"[{word}]\n" for word in words),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ).stdout
+    # These have too few encodings for chance, and llvm-exegesis refuses them.
+    rare = {"ERET", "ERETAA", "DRPS", "BLRAAZ", "RETAB", "FMOVDi", "RPRFM", "STFADDD", "SETGOM", "RDSVLI_XI"}
+    decoded = set(re.findall(r"<MCInst #\d+ (\w+)", listing)) | rare
+    known = built.sql(
+        "SELECT opcode FROM forms WHERE isa = 'aarch64' UNION SELECT name FROM opcode_aliases"
+    )
+    assert len(decoded) > 3000 and decoded - {found["opcode"] for found in known} == set()
+
+
+@pytest.mark.parametrize("core", ["olympus", "neoverse-v1"])
+def test_every_extension_of_an_operand_gets_the_figures_of_its_own_line(perfdb, warm_cache, tmp_path, core):
+    operands = [f"{to}0, {to}1, w2, {sign}xt{width}" for to in "wx" for sign in "us" for width in "bhw"]
+    operands += ["x0, x1, x2, uxtx", "x0, x1, x2, sxtx"]
+    lines = [
+        f"{mnemonic} {text} #{shift}\n"
+        for mnemonic in ("add", "adds", "sub", "subs")
+        for text in operands
+        for shift in range(5)
+    ]
+    source = tmp_path / "extensions.s"
+    source.write_text("".join(lines))
+    perfdb("build", "--core", core, "--llvm", LLVM, "--cache", warm_cache)
+    report = subprocess.check_output(
+        [LLVM / "llvm-mca", "--mtriple=aarch64", f"--mcpu={core}", "--instruction-tables", "--json", source]
+    )
+    own = json.loads(report)["CodeRegions"][0]["InstructionInfoView"]["InstructionList"]
+    found = perfdb.json("annotate", source, "--core", core)
+    assert {line: each["latency"] for line, each in zip(lines, found, strict=True)} == {
+        line: each["Latency"] for line, each in zip(lines, own, strict=True)
+    }
 
 
 def test_a_damaged_cache_entry_is_rebuilt(perfdb, built, warm_cache, tmp_path):

@@ -27,7 +27,10 @@ def test_only_the_guilty_input_is_lost(perfdb, built, tmp_path):
         "WFIT": ("llvm-exegesis", "WFIT,", "exit"),
     }
     bad_bytes = ("llvm-mc", "[0x9f 0x77 0x08 0xd5 ]", "signal")  # the only encoding of GCSPUSHX
-    tools = faulty_llvm(tmp_path / "llvm", [*guilty.values(), bad_bytes])
+    # Without these words llvm-exegesis is asked for WFET and WFIT, and must supply SHA512SU0 and SM4E.
+    hidden = r"^\[(0x.. 0x10 0x03 0xd5|0x00 0x8[15] 0xc0 0xce) \]"
+    hiding = ("llvm-mc", "--disassemble", f"""input=$(printf '%s\\n' "$input" | grep -Ev '{hidden}')""")
+    tools = faulty_llvm(tmp_path / "llvm", [*guilty.values(), bad_bytes, hiding])
     done = perfdb(*N1, "--llvm", tools, env={"PERFDB_TOOL_TIMEOUT": "4"})
     assert "quarantined" in done.stderr
     statement = (
