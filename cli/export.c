@@ -98,7 +98,7 @@ static bool export_site(const Invocation *call, Export *export, Error *error) {
 static bool run(Invocation *call, Error *error) {
     Export export = {0};
     const Option options[] = {
-        {"format", "FORMAT", "csv, json or html (default: by the output's name, else csv)",
+        {"format", "FORMAT", "csv, json or html (default: json for a PATH that ends in .json, else csv)",
          .text = &export.format},
         {"json", NULL, "short for --format json", .is_set = &export.wants_json},
         {"output", "PATH", "the file (default: standard output), or the site's folder",
@@ -109,6 +109,9 @@ static bool run(Invocation *call, Error *error) {
     };
     if (!options_parse(call, options, COUNT_OF(options), error))
         return false;
+    if (!export.format && !export.wants_json && span_ends(span_of(export.output), ".html"))
+        return FAIL(error, ERROR_INPUT,
+                    "the site is a folder, not a file: use --format html --output FOLDER");
     if (!export.format)
         export.format = export.wants_json || span_ends(span_of(export.output), ".json") ? "json" : "csv";
     if (strcasecmp(export.format, "json") == 0)

@@ -70,6 +70,11 @@ static bool dispatch(char *const *words, Error *error) {
         print_usage(stdout);
     else if (span_is(first, "--version"))
         puts("perfdb " PERFDB_VERSION);
+    else if (span_starts(first, "--"))
+        return FAIL(
+            error, ERROR_INPUT,
+            "name a command before %.100s, as in `perfdb query FADDv4f32 --json`. See `perfdb --help`",
+            words[0]);
     else
         return run_command(words[0], words + 1, error);
     return true;

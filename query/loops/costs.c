@@ -64,7 +64,11 @@ static bool read_paths(SourceCost *source, const Instruction *line, Arena *arena
     source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
     for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
         source->path_count += read_path(entry, line, &source->paths[source->path_count]);
-    source->latency_is_upper_bound = is_upper_bound(row->cost.latency, list);
+    /* A model's upper bound is what a chain takes in that model, where a busy unit hides the latency. */
+    const bool is_measured = row->source->kind == KIND_MEASURED;
+    for (size_t i = 0; i < source->path_count; i++)
+        source->paths[i].is_upper_bound &= is_measured;
+    source->latency_is_upper_bound = is_measured && is_upper_bound(row->cost.latency, list);
     const bool is_known = source->path_count > 0 || (list && !list->child);
     cJSON_Delete(list);
     return is_known;

@@ -21,14 +21,22 @@ def test_the_same_value_or_a_shared_option_may_come_again(built):
     assert built.json("cores", "--isa", "riscv64", "--isa", "riscv64", "--db", "none", "--db", built.database)
 
 
+@pytest.mark.parametrize("arguments, advice", [
+    (["--db", "a.db", "query", "fadd"], "name a command before --db"), (["qurey"], "the nearest: query"),
+    (["query", "--bets"], "the nearest: --best"), (["export", "--output", "all.html"], "--format html")])
+def test_a_near_miss_gets_advice(perfdb, arguments, advice):
+    assert advice in perfdb(*arguments, status=2).stderr
+
+
 def test_the_list_of_published_sets_is_a_report(perfdb):
     assert {"source": "rvv-bench", "license": "MIT", "may_release": True,
             "credit": "Olaf Bernstein and contributors"} in perfdb.json("fetch", "--list")
 
 
 def test_tools_run_where_sigchld_was_left_ignored(perfdb):
-    done = subprocess.run(perfdb.command("doctor", "--llvm", LLVM), env=perfdb.environment, text=True,
-                          capture_output=True, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    done = subprocess.run(
+        perfdb.command("doctor", "--llvm", LLVM), env=perfdb.environment, text=True, capture_output=True,
+        preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert done.returncode == 0, done.stdout
 
 

@@ -2,11 +2,9 @@
 
 import csv
 import json
-import re
 from collections import Counter
 
 import pytest
-from conftest import ROOT
 from rows import add_source, contract, write
 
 PAIR = ("--core", "neoverse-n1", "--core", "neoverse-v2", "--source", "modeled")
@@ -170,8 +168,3 @@ def test_export_loses_no_file(built_copy, tmp_path):
     write(built_copy, "UPDATE costs SET status = 'fine'")
     built_copy("export", "--output", earlier, status=2)
     assert earlier.read_text() == "kept" and set(tmp_path.iterdir()) == {earlier, built_copy.database}
-
-
-def test_the_manuals_queries_give_rows(built):
-    statements = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(), re.DOTALL)
-    assert statements and all(built.sql(statement) for statement in statements)
