@@ -6,6 +6,7 @@
 #include "cli/import.h"
 #include "query/report.h"
 #include "release/install.h"
+#include "release/url.h"
 
 enum { DEFAULT_MEBIBYTES = 512, DEFAULT_SECONDS = 15, DEFAULT_RETRIES = 2 };
 

@@ -23,18 +23,10 @@ static void write_lines(const void *context, Range range, Buffer *input) {
     buffer_format(input, LABEL "%zu:\n", range.end);
 }
 
-/* "<stdin>:12:8: error: instruction requires: sve" */
 static void read_rejections(const Assembly *assembly, Range range, Span diagnostics) {
-    Span line;
-    while (span_next_line(&diagnostics, &line)) {
-        Span place;
-        Span message;
-        int64_t number = 0;
-        if (!span_consume(&line, "<stdin>:") || !span_cut(line, ": error: ", &place, &message) ||
-            !span_to_integer(span_before(place, span_find(place, ":")), &number) || number < 1 ||
-            (uint64_t)number > range.end - range.first)
-            continue;
-        Assembled *const result = &assembly->results[range.first + (size_t)number - 1];
+    Span message;
+    for (size_t line; mc_next_rejection(&diagnostics, range.end - range.first, &line, &message);) {
+        Assembled *const result = &assembly->results[range.first + line];
         if (!result->rejection)
             *result = (Assembled){.rejection = arena_copy(assembly->arena, message)};
     }

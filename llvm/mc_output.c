@@ -60,3 +60,17 @@ McEntry mc_output_next(McOutput *output, Decoded *decoded) {
     }
     return MC_END;
 }
+
+/* "<stdin>:12:8: error: instruction requires: sve" */
+bool mc_next_rejection(Span *diagnostics, size_t line_count, size_t *line, Span *message) {
+    for (Span text, place; span_next_line(diagnostics, &text);) {
+        int64_t number = 0;
+        if (span_consume(&text, "<stdin>:") && span_cut(text, ": error: ", &place, message) &&
+            span_to_integer(span_before(place, span_find(place, ":")), &number) && number >= 1 &&
+            (uint64_t)number <= line_count) {
+            *line = (size_t)number - 1;
+            return true;
+        }
+    }
+    return false;
+}

@@ -18,4 +18,8 @@ typedef enum { MC_END, MC_LABEL, MC_INSTRUCTION } McEntry;
 /* A label is given as `decoded->line`, without its colon. The spans last until the next call. */
 McEntry mc_output_next(McOutput *output, Decoded *decoded);
 
+/* Takes the next error off `diagnostics`. `line` counts from 0 and is below `line_count`; `message` is
+ * borrowed. */
+bool mc_next_rejection(Span *diagnostics, size_t line_count, size_t *line, Span *message);
+
 #endif

@@ -4,13 +4,12 @@
 #include "base/clock.h"
 #include "base/dynamic.h"
 #include "base/interrupt.h"
+#include "release/url.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
-#include <strings.h>
 
 enum { MAX_REDIRECTS = 8, MAX_WAIT_SECONDS = 30, POLL_MILLISECONDS = 50, KIBIBYTE = 1024 };
 static const double FIRST_WAIT_SECONDS = 0.25;
@@ -41,25 +40,6 @@ typedef struct {
 } Transfer;
 
 typedef enum { ATTEMPT_DONE, ATTEMPT_MAY_PASS, ATTEMPT_FAILED } AttemptEnd;
-
-bool url_has_scheme(const char *text) {
-    const size_t letters = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    return letters > 0 && span_starts(span_of(text + letters), "://");
-}
-
-const char *url_for_display(const char *url, Arena *arena) {
-    Span scheme;
-    Span rest;
-    if (!span_cut((Span){url, strcspn(url, "?#")}, "://", &scheme, &rest))
-        return url;
-    while (span_find(rest, "@") < span_find(rest, "/"))
-        rest = span_from(rest, span_find(rest, "@") + 1);
-    return arena_format(arena, "%.*s://%.*s", SPAN_ARGS(scheme), SPAN_ARGS(rest));
-}
-
-static bool has_prefix(const char *url, const char *prefix) {
-    return strncasecmp(url, prefix, strlen(prefix)) == 0;
-}
 
 static bool load_curl(Curl *curl, Error *error) {
     static const char *const files[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib", NULL};
@@ -200,12 +180,12 @@ static AttemptEnd attempt(Transfer *transfer, const char *url, Error *error) {
         char *target = NULL;
         transfer->curl.get(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
         transfer->curl.get(transfer->handle, CURLINFO_REDIRECT_URL, &target);
-        if (status == 200 || has_prefix(url, "file://"))
+        if (status == 200 || url_starts(url, "file://"))
             return ATTEMPT_DONE;
         if (!target)
             return explain_status(transfer, status, error);
-        if (!has_prefix(target, "https://") &&
-            !(has_prefix(target, "http://") && has_prefix(url, "http://"))) {
+        if (!url_starts(target, "https://") &&
+            !(url_starts(target, "http://") && url_starts(url, "http://"))) {
             error_set(error, ERROR_ENVIRONMENT, "it redirects to a weaker scheme, %s, which is refused",
                       url_for_display(target, &transfer->arena));
             return ATTEMPT_FAILED;
@@ -253,7 +233,7 @@ bool download_url(const char *url, const DownloadSettings *settings, Download *d
     Transfer transfer = {.settings = settings, .download = download};
     download->is_missing = false;
     const bool done =
-        (has_prefix(url, "https://") || has_prefix(url, "http://") || has_prefix(url, "file://") ||
+        (url_starts(url, "https://") || url_starts(url, "http://") || url_starts(url, "file://") ||
          FAIL(error, ERROR_INPUT, "fetch takes https, http and file URLs")) &&
         load_curl(&transfer.curl, error) &&
         ((transfer.handle = transfer.curl.init()) != NULL || FAIL_MEMORY(error)) &&

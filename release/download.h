@@ -3,7 +3,6 @@
 #ifndef PERFDB_RELEASE_DOWNLOAD_H
 #define PERFDB_RELEASE_DOWNLOAD_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/progress.h"
 
@@ -21,11 +20,5 @@ typedef struct {
 } Download;
 
 bool download_url(const char *url, const DownloadSettings *settings, Download *download, Error *error);
-
-/* Whether the text begins with a scheme and "://". */
-bool url_has_scheme(const char *text);
-
-/* For messages: without the password and the query, which may be secrets. */
-const char *url_for_display(const char *url, Arena *arena);
 
 #endif

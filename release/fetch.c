@@ -2,73 +2,37 @@
 
 #include "base/file.h"
 #include "base/sha256.h"
+#include "release/checksums.h"
 #include "release/compress.h"
 #include "release/names.h"
+#include "release/url.h"
 
-#include <string.h>
 #include <strings.h>
 
-enum { CHECKSUM_DIGITS = 64, CHECKSUMS_LIMIT = 1024 * 1024 };
+enum { CHECKSUMS_LIMIT = 1024 * 1024 };
 
-/* A URL in the pieces that name its neighbours. */
-typedef struct {
-    Span folder; /* ends in a slash */
-    Span file;
-    const char *query; /* from the '?' on, or "" */
-} Address;
-
-static Address split_address(const char *url, Arena *arena) {
-    const Span path = {url, strcspn(url, "?#")};
-    const size_t host = span_find(path, "://") + strlen("://");
-    size_t cut = path.size;
-    while (cut > host && url[cut - 1] != '/')
-        cut--;
-    Address address = {span_before(path, cut), span_from(path, cut), url + path.size};
-    if (cut <= host)
-        address =
-            (Address){span_of(arena_format(arena, "%.*s/", SPAN_ARGS(path))), span_of(""), address.query};
-    if (address.file.size == 0)
-        address.file = span_of(RELEASE_COMPRESSED);
-    return address;
+/* A list that is no text has no checksum. `sha256` is left alone then. */
+static bool read_checksum(Buffer *list, Span file, Arena *arena, const char **sha256, Error *error) {
+    Span found;
+    if (!file_decode_text(RELEASE_CHECKSUMS, list, error))
+        return error->kind == ERROR_INPUT;
+    if (checksum_find(buffer_span(list), span_of(url_unescape(file, arena)), &found))
+        *sha256 = arena_copy(arena, found);
+    return arena_check(arena, error);
 }
 
-static const char *neighbour(const Address *address, Span file, const char *suffix, Arena *arena) {
-    return arena_format(arena, "%.*s%.*s%s%s", SPAN_ARGS(address->folder), SPAN_ARGS(file), suffix,
-                        address->query);
-}
-
-static bool is_checksum(Span text) {
-    return text.size == CHECKSUM_DIGITS && strspn(text.data, "0123456789abcdefABCDEF") >= CHECKSUM_DIGITS;
-}
-
-/* Reads the lines that sha256sum writes. A line without a name is for any file. */
-static const char *find_checksum(Span list, Span file, Arena *arena) {
-    span_consume(&list, "\xef\xbb\xbf");
-    for (Span line, sum; span_next_line(&list, &line);) {
-        if (!span_next_word(&line, &sum) || !is_checksum(sum))
-            continue;
-        Span name = span_trim(line);
-        span_consume(&name, "*");
-        span_consume(&name, "./");
-        if (name.size == 0 || span_equal(name, file))
-            return arena_copy(arena, sum);
-    }
-    return NULL;
-}
-
-static bool fetch_checksum(const Address *address, const DownloadSettings *settings, Arena *arena,
+static bool fetch_checksum(const UrlParts *address, const DownloadSettings *settings, Arena *arena,
                            const char **sha256, Error *error) {
-    const char *const urls[] = {neighbour(address, span_of(RELEASE_CHECKSUMS), "", arena),
-                                neighbour(address, address->file, ".sha256", arena)};
+    const char *const urls[] = {url_neighbour(address, span_of(RELEASE_CHECKSUMS), "", arena),
+                                url_neighbour(address, address->file, ".sha256", arena)};
     DownloadSettings small = *settings;
     small.limit = CHECKSUMS_LIMIT;
     Download list = {0};
     bool reached = arena_check(arena, error);
     for (size_t i = 0; reached && !*sha256 && i < COUNT_OF(urls); i++) {
-        if (download_url(urls[i], &small, &list, error))
-            *sha256 = find_checksum(buffer_span(&list.contents), address->file, arena);
-        else
-            reached = list.is_missing;
+        reached = download_url(urls[i], &small, &list, error)
+                      ? read_checksum(&list.contents, address->file, arena, sha256, error)
+                      : list.is_missing;
     }
     buffer_release(&list.contents);
     return reached && (*sha256 || FAIL(error, ERROR_ENVIRONMENT,
@@ -96,12 +60,12 @@ static bool verify(Span bytes, const char *name, const char *expected, Error *er
 
 bool fetch_release(const char *url, const char *sha256, const DownloadSettings *settings, Buffer *database,
                    Error *error) {
-    if (sha256 && !is_checksum(span_of(sha256)))
+    if (sha256 && !checksum_is_valid(span_of(sha256)))
         return FAIL(error, ERROR_INPUT, "--sha256 takes %d hexadecimal digits, not '%s'", CHECKSUM_DIGITS,
                     sha256);
     Arena arena = {0};
-    const Address address = split_address(url, &arena);
-    url = neighbour(&address, address.file, "", &arena);
+    const UrlParts address = url_split(url, RELEASE_COMPRESSED, &arena);
+    url = url_neighbour(&address, address.file, "", &arena);
     const char *const name = url_for_display(url, &arena);
     Download file = {0};
     bool fetched = arena_check(&arena, error) && download_url(url, settings, &file, error);

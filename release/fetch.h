@@ -2,6 +2,7 @@
 #ifndef PERFDB_RELEASE_FETCH_H
 #define PERFDB_RELEASE_FETCH_H
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "ingest/manifest.h"
 #include "release/download.h"

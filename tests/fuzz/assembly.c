@@ -109,6 +109,7 @@ void fuzz_annotate(const FuzzInput *input) {
     fclose(stream);
     if (fuzz_accepted(ok || error.kind == ERROR_NO_MATCH, &error) && request.format == FORMAT_JSON)
         fuzz_require_json(output);
+    fuzz_require_printable((Span){output, size});
     free(output);
 }
 

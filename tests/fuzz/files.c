@@ -36,6 +36,10 @@ static void check_rows(const Import *import) {
     }
     ARRAY_EACH (const ResultRow, row, &import->run.rows)
         check_cost(&row->cost);
+    ARRAY_EACH (const KernelRow, row, &import->run.kernels)
+        fuzz_require_json(row->parameters);
+    if (import->run.kernels.count > 0)
+        fuzz_print_kernels(import->run.kernels.items, import->run.kernels.count, &import->run.source);
 }
 
 static void import_path(const FuzzInput *input, const char *path) {

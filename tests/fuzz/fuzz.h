@@ -30,6 +30,11 @@ void fuzz_mc(const FuzzInput *input);
 void fuzz_mca(const FuzzInput *input);
 void fuzz_timeline(const FuzzInput *input);
 void fuzz_snippets(const FuzzInput *input);
+void fuzz_cells(const FuzzInput *input);
+void fuzz_text(const FuzzInput *input);
+void fuzz_html(const FuzzInput *input);
+void fuzz_download(const FuzzInput *input);
+void fuzz_tables(const FuzzInput *input);
 
 _Noreturn void fuzz_fail(const char *promise, const char *detail);
 #define REQUIRE(promise) ((promise) ? (void)0 : fuzz_fail(#promise, __func__))
@@ -39,13 +44,20 @@ _Noreturn void fuzz_fail(const char *promise, const char *detail);
 /* Passes `ok` on. A failure must blame the input, and say why. */
 bool fuzz_accepted(bool ok, const Error *error);
 
-/* Takes NULL. */
+/* By the standard, not by what cJSON lets pass. Takes NULL. */
 void fuzz_require_json(const char *text);
+/* UTF-8 with no control character but the newline. */
+void fuzz_require_printable(Span text);
+bool fuzz_is_utf8(Span text);
+
+/* Prints at least one row as `perfdb kernels` does. */
+void fuzz_print_kernels(const KernelRow *rows, size_t count, const Source *source);
 
 /* Writes a scratch file and gives its path, which lasts until the next call. */
 const char *fuzz_write(const Workbench *bench, const char *name, Span contents);
 
-/* libFuzzer's interface. The arguments are --reader=NAME, --db=FILE and --scratch=FOLDER. */
+/* libFuzzer's interface. The arguments are --reader=NAME, --db=FILE, --scratch=FOLDER and, to end the run
+ * after so much processor time, --seconds=N. */
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -7,6 +7,11 @@
 #include "llvm/timeline.h"
 
 void fuzz_mc(const FuzzInput *input) {
+    enum { LINES = 20 };
+    Span diagnostics = input->text;
+    Span message;
+    for (size_t line; mc_next_rejection(&diagnostics, LINES, &line, &message);)
+        REQUIRE(line < LINES && !span_contains(message, "\n"));
     for (int isa = 0; isa < ISA_COUNT; isa++) {
         McOutput output = {.rest = input->text, .isa = (Isa)isa};
         Decoded decoded;
@@ -20,6 +25,7 @@ void fuzz_mc(const FuzzInput *input) {
 void fuzz_mca(const FuzzInput *input) {
     Span output = input->text;
     Buffer ports = {0};
+    REQUIRE(mca_port_list(output).size <= output.size);
     for (McaRegion region; mca_next_region(&output, &region);) {
         size_t count = 0;
         for (McaRow row; mca_next_row(&region, &row); count++) {
