@@ -117,7 +117,8 @@ static bool find_header(Span text, const SheetLayout *layout, Header *header) {
     for (size_t number = 1; !found && number <= MAX_TITLE_LINES && span_next_line(&text, &line); number++) {
         /* A Markdown table is not a sheet. */
         for (const char *separator = span_starts(line, "|") ? "" : ",;\t|"; !found && *separator; separator++)
-            found = try_header(layout, line, *separator, &record, header);
+            found = memchr(line.data, *separator, line.size) &&
+                    try_header(layout, line, *separator, &record, header);
         header->line = number;
         header->rest = text;
     }
