@@ -5,8 +5,10 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+/* pzstd's output begins with a skippable frame, which has any of sixteen magic numbers. */
 bool compress_is_zstd(Span bytes) {
-    return span_starts(bytes, "\x28\xb5\x2f\xfd");
+    return span_starts(bytes, "\x28\xb5\x2f\xfd") ||
+           (span_starts(span_from(bytes, 1), "\x2a\x4d\x18") && (bytes.data[0] & 0xf0) == 0x50);
 }
 
 static void keep_written(Buffer *output, size_t size) {
@@ -36,6 +38,11 @@ static bool unpack_with(ZSTD_DCtx *context, Span bytes, const char *name, size_t
         const size_t wanted = ZSTD_decompressStream(context, &piece, &input);
         if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation)
             return FAIL_MEMORY(error);
+        if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
+            return FAIL(
+                error, ERROR_INPUT,
+                "%s needs a window of over 128 MiB. Unpack it with `zstd -d --long=31`, and fetch that",
+                name);
         if (ZSTD_isError(wanted))
             return FAIL(error, ERROR_INPUT, "%s is damaged zstd data: %s", name, ZSTD_getErrorName(wanted));
         keep_written(output, piece.pos);

@@ -17,6 +17,7 @@ static const double FIRST_WAIT_SECONDS = 0.25;
 static const size_t LEAST_PROGRESS = 1024;
 
 typedef struct {
+    CURLcode (*start)(long);
     CURL *(*init)(void);
     CURLcode (*set)(CURL *, CURLoption, ...);
     CURLcode (*perform)(CURL *);
@@ -44,6 +45,7 @@ typedef enum { ATTEMPT_DONE, ATTEMPT_MAY_PASS, ATTEMPT_FAILED } AttemptEnd;
 static bool load_curl(Curl *curl, Error *error) {
     static const char *const files[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib", NULL};
     static const DynamicSymbol symbols[] = {
+        DYNAMIC_SYMBOL(Curl, start, "curl_global_init"),
         DYNAMIC_SYMBOL(Curl, init, "curl_easy_init"),
         DYNAMIC_SYMBOL(Curl, set, "curl_easy_setopt"),
         DYNAMIC_SYMBOL(Curl, perform, "curl_easy_perform"),
@@ -51,10 +53,17 @@ static bool load_curl(Curl *curl, Error *error) {
         DYNAMIC_SYMBOL(Curl, cleanup, "curl_easy_cleanup"),
         DYNAMIC_SYMBOL(Curl, describe, "curl_easy_strerror"),
     };
-    if (dynamic_load(files, symbols, COUNT_OF(symbols), curl, error))
-        return true;
-    error_add_context(error, "fetch needs libcurl (Debian: libcurl4)");
-    return false;
+    if (!dynamic_load(files, symbols, COUNT_OF(symbols), curl, error)) {
+        error_add_context(error, "fetch needs libcurl (Debian: libcurl4)");
+        return false;
+    }
+    /* It counts its calls. Like the library, what it sets up stays until the process ends. */
+    errno = 0;
+    const CURLcode code = curl->start(CURL_GLOBAL_DEFAULT);
+    if (code != CURLE_OK && errno == ENOMEM)
+        return FAIL_MEMORY(error);
+    return code == CURLE_OK ||
+           FAIL(error, ERROR_ENVIRONMENT, "libcurl cannot start: %s", curl->describe(code));
 }
 
 static size_t take_bytes(const char *bytes, size_t size, size_t count, void *context) {
@@ -111,25 +120,49 @@ static bool configure(Transfer *transfer, Error *error) {
 
 static CURLcode request(Transfer *transfer, const char *url) {
     buffer_truncate(&transfer->download->contents, 0);
+    transfer->download->is_missing = false;
     transfer->cause[0] = '\0';
     transfer->moved_at = clock_seconds();
     transfer->moved_size = 0;
-    const CURLcode code = transfer->curl.set(transfer->handle, CURLOPT_URL, url);
+    url = url_escape_spaces(url, &transfer->arena);
+    const CURLcode code =
+        transfer->arena.failed ? CURLE_OUT_OF_MEMORY : transfer->curl.set(transfer->handle, CURLOPT_URL, url);
     return code ? code : transfer->curl.perform(transfer->handle);
 }
 
-static AttemptEnd explain_status(Transfer *transfer, long status, Error *error) {
-    transfer->download->is_missing = status == 404 || status == 410 || status == 403;
+/* 0 where there was no such answer. */
+static long status_of(const Transfer *transfer, CURLINFO which) {
+    long status = 0;
+    transfer->curl.get(transfer->handle, which, &status);
+    return status;
+}
+
+static AttemptEnd explain_status(Transfer *transfer, long status, bool is_from_proxy, Error *error) {
+    transfer->download->is_missing = !is_from_proxy && (status == 404 || status == 410 || status == 403);
     const bool may_pass = status == 408 || status == 429 || (status >= 500 && status != 501);
-    error_set(error, ERROR_ENVIRONMENT, "the server answered HTTP %ld. %s", status,
-              may_pass ? "Try again later" : "Check the address");
+    error_set(error, ERROR_ENVIRONMENT, "the %s answered HTTP %ld. %s", is_from_proxy ? "proxy" : "server",
+              status,
+              may_pass        ? "Try again later"
+              : is_from_proxy ? "Check the proxy variables, and the name and password in them"
+                              : "Check the address");
     return may_pass ? ATTEMPT_MAY_PASS : ATTEMPT_FAILED;
 }
 
-static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, Error *error) {
+static bool is_broken_connection(CURLcode code) {
+    return code == CURLE_COULDNT_CONNECT || code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PARTIAL_FILE ||
+           code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+           code == CURLE_OPERATION_TIMEDOUT || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
+}
+
+static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, bool is_redirected, Error *error) {
     const char *const cause = transfer->cause[0] ? transfer->cause : transfer->curl.describe(code);
     if (!interrupt_check(error) || !buffer_check(&transfer->download->contents, error))
         return ATTEMPT_FAILED;
+    /* The size of an error page, or how it broke off, matters less than its status. */
+    const long tunnel_status = status_of(transfer, CURLINFO_HTTP_CONNECTCODE);
+    const long status = tunnel_status >= 300 ? tunnel_status : status_of(transfer, CURLINFO_RESPONSE_CODE);
+    if (status >= 400 || tunnel_status >= 300)
+        return explain_status(transfer, status, status == tunnel_status || status == 407, error);
     if (transfer->is_too_large || code == CURLE_FILESIZE_EXCEEDED) {
         error_set(error, ERROR_INPUT,
                   "it is larger than the limit of %zu KiB. Check the address, or raise --max-size",
@@ -147,7 +180,9 @@ static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, Error *erro
         (void)FAIL_MEMORY(error);
         return ATTEMPT_FAILED;
     case CURLE_URL_MALFORMAT:
-        error_set(error, ERROR_INPUT, "it is not a valid URL (%s)", cause);
+        error_set(error, is_redirected ? ERROR_ENVIRONMENT : ERROR_INPUT,
+                  "it %s a valid URL (%s). Check the address",
+                  is_redirected ? "does not redirect to" : "is not", cause);
         return ATTEMPT_FAILED;
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
@@ -162,28 +197,32 @@ static AttemptEnd explain_failure(Transfer *transfer, CURLcode code, Error *erro
     default:
         error_set(error, ERROR_ENVIRONMENT, "%s. Check the address, the network and the proxy variables",
                   cause);
-        return code == CURLE_COULDNT_CONNECT || code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
-                       code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
-                       code == CURLE_OPERATION_TIMEDOUT || code == CURLE_HTTP2_STREAM
-                   ? ATTEMPT_MAY_PASS
-                   : ATTEMPT_FAILED;
+        return is_broken_connection(code) ? ATTEMPT_MAY_PASS : ATTEMPT_FAILED;
     }
+}
+
+/* libcurl also reports success for a folder, and for an answer that breaks off within its headers. */
+static AttemptEnd accept_contents(Transfer *transfer, bool is_local, Error *error) {
+    if (transfer->download->contents.size > 0)
+        return ATTEMPT_DONE;
+    transfer->download->is_missing = true;
+    error_set(error, ERROR_ENVIRONMENT, "it is empty. Check the address: a folder's ends in a slash");
+    return is_local ? ATTEMPT_FAILED : ATTEMPT_MAY_PASS;
 }
 
 /* Redirects are followed here, since libcurl's own rule cannot see that http led to https and back. */
 static AttemptEnd attempt(Transfer *transfer, const char *url, Error *error) {
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
         const CURLcode code = request(transfer, url);
-        if (code != CURLE_OK && code != CURLE_HTTP_RETURNED_ERROR)
-            return explain_failure(transfer, code, error);
-        long status = 0;
-        char *target = NULL;
-        transfer->curl.get(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
-        transfer->curl.get(transfer->handle, CURLINFO_REDIRECT_URL, &target);
+        if (code != CURLE_OK)
+            return explain_failure(transfer, code, hop > 0, error);
+        const long status = status_of(transfer, CURLINFO_RESPONSE_CODE);
         if (status == 200 || url_starts(url, "file://"))
-            return ATTEMPT_DONE;
+            return accept_contents(transfer, status != 200, error);
+        char *target = NULL;
+        transfer->curl.get(transfer->handle, CURLINFO_REDIRECT_URL, &target);
         if (!target)
-            return explain_status(transfer, status, error);
+            return explain_status(transfer, status, status == 407, error);
         if (!url_starts(target, "https://") &&
             !(url_starts(target, "http://") && url_starts(url, "http://"))) {
             error_set(error, ERROR_ENVIRONMENT, "it redirects to a weaker scheme, %s, which is refused",

@@ -16,7 +16,7 @@ typedef struct {
 /* Start from {0}; the caller releases `contents`. */
 typedef struct {
     Buffer contents;
-    bool is_missing; /* it failed because the server has no such file */
+    bool is_missing; /* it failed because there is no such file, or an empty one */
 } Download;
 
 bool download_url(const char *url, const DownloadSettings *settings, Download *download, Error *error);

@@ -33,6 +33,10 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             (script.pop(0) if len(script) > 1 else script[0])(self)
 
+    def do_CONNECT(self):
+        self.path = "/tunnel"
+        self.do_GET()
+
     def log_message(self, *_):
         pass
 

@@ -64,8 +64,8 @@ def sha256(data):
     return hashlib.sha256(data).hexdigest()
 
 
-def zstd(data):
-    return subprocess.run(["zstd"], input=data, check=True, capture_output=True).stdout
+def zstd(data, *options):
+    return subprocess.run(["zstd", *options], input=data, check=True, capture_output=True).stdout
 
 
 @pytest.mark.parametrize("path", [FILE, "/perfdb.db", "/", "", FILE + "?token=secret"])
@@ -78,6 +78,18 @@ def test_first_install_from_a_file(perfdb, releases, tmp_path):
     target = tmp_path / "new folder" / "p.db"
     perfdb("fetch", releases[1].as_uri() + "/", "--db", target)
     assert perfdb.json("query", "FADDv4f32", "--db", target)[0]["latency"] == 3
+
+
+def test_a_local_path_may_have_spaces_and_a_folder_needs_its_slash(user, releases, tmp_path):
+    folder = tmp_path / "my release"
+    folder.mkdir()
+    data = (releases[1] / "perfdb.db").read_bytes()
+    (folder / "a b.db").write_bytes(data)
+    (folder / "SHA256SUMS").write_text(f"{sha256(data)}  a b.db\n")
+    assert "cannot fetch" in refused(user, folder.as_uri())
+    for url in f"file://{folder}/a b.db", (folder / "a b.db").as_uri():
+        user("fetch", url)
+    assert sources(user) == ["run-new"]
 
 
 def test_own_rows_survive_updates(user, server, releases, tmp_path):
@@ -113,7 +125,13 @@ def test_own_models_survive_and_the_old_release_goes(user, built, releases, run_
     (answer(206, b"SQLite"), "HTTP 206", 1),
     (answer(200, b"SQLite", length=9999), "transfer closed", 2),
     (answer(200, b"SQLite", length=None), "fails its checksum", 1),
-    (answer(200, b""), "fails its checksum", 1),
+    (answer(200, b""), "it is empty", 2),
+    (lambda request: request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Le"), "cannot fetch", 2),
+    (lambda request: None, "Empty reply", 2),
+    (answer(204), "HTTP 204", 1),
+    (answer(302), "HTTP 302", 1),
+    (answer(404, b"x", length=1 << 40), "HTTP 404", 1),
+    (answer(302, Location="http://127.0.0.1:99999/"), "valid URL", 1),
     (answer(200, b"\n<!doctype html><p>Log in"), "HTML page", 1),
     (answer(302, Location=FILE), "redirects more than", 9),
     (answer(302, Location="file:///dev/null"), "weaker scheme", 1),
@@ -156,6 +174,23 @@ def test_needs_a_checksum(user, server, releases):
     user("fetch", server.url)
 
 
+@pytest.mark.parametrize("line, encoding", [
+    ("{}  ./perfdb.db.zst\r\n", "utf-16"), ("{}\n", "utf-8-sig"), ("SHA256 (perfdb.db.zst) = {}\n", "ascii")])
+def test_checksums_as_people_write_them(user, server, releases, line, encoding):
+    text = line.format(sha256((releases[1] / FILE[1:]).read_bytes())) + "0" * 64 + "  other\n"
+    server.answers["/SHA256SUMS"] = [answer(200, text.encode(encoding))]
+    user("fetch", server.url)
+    assert sources(user) == ["run-new"]
+
+
+def test_zstd_of_several_frames(user, server, releases):
+    plain = (releases[1] / "perfdb.db").read_bytes()
+    data = b"\x50\x2a\x4d\x18\4\0\0\0skip" + zstd(plain[:5000]) + zstd(plain[5000:])
+    server.answers[FILE] = [answer(200, data)]
+    user("fetch", server.url, "--sha256", sha256(data))
+    assert user.database.read_bytes() == plain
+
+
 def altered(database, folder, statement):
     path = folder / "altered.db"
     path.write_bytes(database)
@@ -170,6 +205,7 @@ def altered(database, folder, statement):
     (lambda data, _: data[:4096] + b"\xff" * 4096 + data[8192:], "damaged|integrity"),
     (lambda data, _: zstd(data)[:-40], "cut short"),
     (lambda data, _: zstd(bytes(2 << 20)), "unpacks to more than the limit"),
+    (lambda data, _: zstd(data, "--long=28"), "zstd -d --long"),
     (lambda data, _: bytes(2 << 20), "larger than the limit"),
     (lambda data, folder: altered(data, folder, "PRAGMA application_id = 1"), "not a perfdb database"),
     (lambda data, folder: altered(data, folder, "PRAGMA user_version = 99"), "Upgrade perfdb"),
@@ -206,6 +242,13 @@ def test_a_proxy_is_honoured(user, server):
     with serve() as origin:
         user("fetch", origin.url, env={"http_proxy": server.url})
         assert (origin.requests, server.requests[0]) == ([], origin.url + FILE)
+
+
+@pytest.mark.parametrize("status, tries", [(403, 1), (407, 1), (502, 2)])
+def test_a_proxy_that_refuses_a_tunnel_is_named(user, server, status, tries):
+    server.answers["/tunnel"] = [answer(status)]
+    said = refused(user, server.url.replace("http", "https"), "--retries", 1, env={"https_proxy": server.url})
+    assert f"the proxy answered HTTP {status}" in said and len(server.requests) == tries
 
 
 def test_a_terminal_gets_a_progress_bar(user, server):
