@@ -53,11 +53,13 @@ static const char SPELLINGS[] =
     "   AND shape >= ?1 AND shape < ?1 || char(127) AND substr(shape, 1, 2) = ?1 AND opcode <> ''"
     "   ORDER BY traits <> ''))";
 
-/* The model's side is the most trusted modeled row that is ok. */
+/* The model's side is the most trusted modeled row that is ok. A latency that is only an upper bound is left out. */
 static const char PAIRS[] =
     "SELECT json_group_array(json_array(opcode, variant, source, latency, rthroughput, model_source, model_latency,"
     "   model_rthroughput)) FROM ("
-    " SELECT f.opcode, f.variant, r.source, r.latency, r.rthroughput, m.source AS model_source,"
+    " SELECT f.opcode, f.variant, r.source, r.rthroughput, m.source AS model_source,"
+    "   iif((SELECT min(json_extract(p.value, '$.min') IS NULL) FROM json_each(r.latency_paths) p"
+    "        WHERE json_extract(p.value, '$.max') = r.latency), NULL, r.latency) AS latency,"
     "   m.latency AS model_latency, m.rthroughput AS model_rthroughput, min(m.standing)"
     " FROM results r CROSS JOIN model_rows m ON m.core = r.core AND m.form = r.form"
     " JOIN forms f ON f.id = r.form JOIN sources s ON s.id = r.source"

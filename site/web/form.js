@@ -31,14 +31,14 @@ function groupCores(byCore) {
 
 /** @param {Catalogue} catalogue @param {CoreGroup} group @param {number} busiest */
 function groupBody(catalogue, {cores, rows}, busiest) {
-    /** @param {string} label @param {Figure} value */
-    const cell = (label, value) => html("td", {class: "number", "data-label": label}, figure(value));
+    /** @param {string} label @param {string} text */
+    const cell = (label, text) => html("td", {class: "number", "data-label": label}, text);
     return html("tbody", "", rows.map((row, place) => {
         const isBest = place === 0 && row.standing < Infinity, remarks = remarksOf(row);
         return html("tr", isBest ? "best" : "other",
             place === 0 && html("th", {rowspan: rows.length, scope: "rowgroup"}, coreList(cores)),
-            cell("latency", row.cost[LATENCY]), cell("rthroughput", row.cost[RTHROUGHPUT]),
-            cell("µops", row.cost[UOPS]),
+            cell("latency", latencyText(row.cost)), cell("rthroughput", figure(row.cost[RTHROUGHPUT])),
+            cell("µops", figure(row.cost[UOPS])),
             html("td", "ports", portBars(row.cost[PORTS], busiest), remarks && html("small", "", remarks)),
             html("td", "origin", originOf(catalogue, cores[0].isa, row)));
     }));

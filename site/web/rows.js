@@ -92,6 +92,15 @@ function bar(share) {
     return html("span", "bar", filled);
 }
 
+/**
+ * A latency that only an upper bound reaches is one itself.
+ * @param {StoredCost} cost
+ */
+function latencyText(cost) {
+    const longest = (cost[PATHS] || []).filter(path => path.max === cost[LATENCY]);
+    return (longest.length && longest.every(path => path.min === null) ? "≤" : "") + figure(cost[LATENCY]);
+}
+
 /** @param {LatencyPath} path */
 function pathText({from, to, min, max}) {
     const cycles = min === null ? `≤${figure(max)}` : min === max ? figure(max) : `${figure(min)}–${figure(max)}`;

@@ -24,6 +24,8 @@ def add_measurements(perfdb, folder):
              for stage in ("caller", MARKUP) for size in (1, 16, 256, 4096)]
     rows = [instruction(latency=9, note=MARKUP),
             instruction(core="neoverse-v2", status="noisy", reason=MARKUP),
+            instruction(opcode="FSUBv4f32", latency=8, rthroughput=None,
+                        latency_paths=[{"from": 1, "to": 0, "min": None, "max": 8}]),
             instruction(opcode="MARKED", asm=f"marked {MARKUP}"),
             instruction("sifive-x280", "VADD_VV", isa="riscv64", variant="e16,m2", asm="vadd.vv v8, v16, v24",
                         latency=None, rthroughput=7.5)]
@@ -73,6 +75,8 @@ def check_rows_are_the_programs(page, url, perfdb):
         assert page.texts("td.number") == shown
         assert page.texts(".origin .tag") == ["borrowed" if row["borrowed"] else row["kind"] for row in rows]
         assert sorted(" ".join(page.texts(".port > span:last-child")).split()) == sorted(rows[-1]["ports"])
+    page.go(f"{url}#form=FSUBv4f32&cores=neoverse-n1")
+    assert page.texts(".best td.number")[0] == "≤8"
     page.go(f"{url}#form=VADDPSZrr&cores=znver3")
     assert perfdb.json("query", "VADDPSZrr", "--core", "znver3")[0]["reason"] in page.texts(".gaps td")
     page.go(f"{url}#form=FADDv4f32&cores=graviton4")
