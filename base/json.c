@@ -45,11 +45,6 @@ void json_add_text(Buffer *json, const char *text) {
     buffer_add_char(json, '"');
 }
 
-void json_add_value(Buffer *json, const char *value) {
-    for (Span rest = span_of(value); rest.size;)
-        rest = span_from(rest, add_character(json, rest));
-}
-
 /* Nearly every figure is a whole number of hundredths, which needs no printf. */
 static bool add_hundredths(Buffer *json, double value) {
     const double scaled = round(value * 100);

@@ -6,8 +6,6 @@
 
 /* A quoted string, or null for NULL. Broken UTF-8 becomes U+FFFD. */
 void json_add_text(Buffer *json, const char *text);
-/* Valid JSON without white space, with its strings made as safe as json_add_text makes them. */
-void json_add_value(Buffer *json, const char *value);
 /* The shortest text that reads back as `value`, or null when it is not finite. */
 void json_add_number(Buffer *json, double value);
 /* `"key":`, after a comma unless it opens the object. */

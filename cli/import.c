@@ -114,9 +114,9 @@ const Command import_command = {
     .usage = "PATH... [--core NAME] [--check] [--list]",
     .summary = "Add published measurements, your own, or another database",
     .details = "It recognises each format by its contents:\n"
-               "  insn-bench Markdown, rvv-bench HTML, WINIC YAML, uops.info CSV, InstLatx64 text,\n"
-               "  a folder of applecpu pages, llvm-exegesis YAML, a perfdb database or result file,\n"
-               "  and a CSV with opcode or asm, latency, rthroughput, and perhaps core and variant.\n"
+#define IMPORTER(name, help) "  " help "\n"
+#include "ingest/import/importers.def"
+#undef IMPORTER
                "Importing a file again replaces its rows. If any file is malformed, nothing changes.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,

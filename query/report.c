@@ -194,10 +194,7 @@ static bool rewrite_json(const char *json, Buffer *clean) {
     cJSON *const value = json_read(json);
     if (!value)
         return false;
-    char *const printed = cJSON_PrintUnformatted(value);
-    clean->failed |= !printed;
-    json_add_value(clean, printed);
-    cJSON_free(printed);
+    json_add_parsed(clean, value);
     cJSON_Delete(value);
     return true;
 }

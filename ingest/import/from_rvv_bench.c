@@ -93,7 +93,7 @@ static bool read_vector_row(Page *page, const HtmlRow *cells, size_t line, Error
                                : span_contains(label, "/*-1*/") ? ",negative-stride"
                                                                 : "";
     const char *const conditions = page->conditions ? page->conditions : "";
-    const size_t first = import->rows.count;
+    ImportRow described = {0};
     for (size_t i = 1; i < cells->count; i++) {
         double cycles = NAN;
         if (cells->cells[i].size == 0)
@@ -104,13 +104,12 @@ static bool read_vector_row(Page *page, const HtmlRow *cells, size_t line, Error
         ImportRow *const row = import_add_row(import, line, label, page->core, error);
         if (!row)
             return false;
-        if (import->rows.count == first + 1)
+        if (!described.label) {
             describe_instruction(page, label, row);
-        else
-            *row = import->rows.items[first];
+            described = *row;
+        }
+        *row = described;
         row->variant = arena_format(&import->arena, "%s%s%s%s", page->types[i], masked, conditions, stride);
-        row->cost.rthroughput = NAN;
-        row->note = NULL;
         row_set_rthroughput(import, row, cycles);
         /* An instruction with no vector type is in every column; the fastest has the least loop overhead. */
         row->distance = (double)strlen(conditions) * 1e9 + cycles;

@@ -1,13 +1,12 @@
 /* A user's own table, or what perfdb wrote with --format csv. */
+#include "ingest/import/json_fields.h"
 #include "ingest/import/sheet.h"
 
 #include "base/csv.h"
-#include "base/json_read.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 typedef enum {
     OPCODE,
@@ -146,32 +145,35 @@ static bool read_figures(Import *import, const SheetRow *cells, ImportRow *row, 
     return true;
 }
 
-static bool is_number_or_null(const cJSON *value) {
-    return cJSON_IsNull(value) || (cJSON_IsNumber(value) && import_is_possible(value->valuedouble));
+static bool is_cycles(const cJSON *value) {
+    return import_is_possible(cJSON_GetNumberValue(value));
 }
 
-static bool is_well_formed(const char *text, Column column) {
-    cJSON *const json = json_read(text);
+static bool is_path(const cJSON *path) {
+    const cJSON *const min = cJSON_GetObjectItemCaseSensitive(path, "min");
+    const cJSON *const max = cJSON_GetObjectItemCaseSensitive(path, "max");
+    return is_cycles(max) && (cJSON_IsNull(min) || (is_cycles(min) && min->valuedouble <= max->valuedouble));
+}
+
+static bool is_well_formed(const cJSON *json, Column column) {
     bool is_valid = column == PATHS ? cJSON_IsArray(json) : cJSON_IsObject(json);
-    for (const cJSON *item = is_valid ? json->child : NULL; item; item = item->next)
-        is_valid &= column == PORTS ? is_number_or_null(item)
-                                    : is_number_or_null(cJSON_GetObjectItem(item, "min")) &&
-                                          is_number_or_null(cJSON_GetObjectItem(item, "max"));
-    cJSON_Delete(json);
+    for (const cJSON *item = is_valid ? json->child : NULL; is_valid && item; item = item->next)
+        is_valid = column == PATHS ? cJSON_IsObject(item) && is_path(item) : is_cycles(item);
     return is_valid;
 }
 
 static bool read_json(Import *import, const SheetRow *cells, Column column, const char **json, Error *error) {
-    const char *const text = keep(import, cells, column);
+    const char *const text = cell(cells, column);
     /* People also write ports their own way. */
-    if (text && column == PORTS && text[0] != '{')
+    if (!text || (column == PORTS && text[0] != '{'))
         return true;
-    *json = text;
-    if (!text || is_well_formed(text, column))
-        return true;
-    return json_read_check(error) &&
-           FAIL_AT(import, cells->line, error, "%s is not the JSON that perfdb writes. Mend or empty it",
-                   columns[column]);
+    cJSON *const value = json_parse(span_of(text), error);
+    if (!value && error->kind != ERROR_INPUT)
+        return false;
+    *json = is_well_formed(value, column) ? json_keep(value, &import->arena) : NULL;
+    cJSON_Delete(value);
+    return *json || FAIL_AT(import, cells->line, error,
+                            "%s is not the JSON that perfdb writes. Mend or empty it", columns[column]);
 }
 
 static bool read_origin(Import *import, const SheetRow *cells, ImportRow *row, Error *error) {

@@ -51,7 +51,7 @@ static PathEnd read_end(Import *import, const char *text, uint32_t slots) {
 }
 
 static bool is_set(const Node *operand, const char *key) {
-    return span_is(span_of(node_text(operand, key)), "true");
+    return text_matches_any(span_of("true True TRUE"), span_of(node_text(operand, key)));
 }
 
 /* Where a predicate stands between a destination and its tied source, WINIC gives both of those inputs the

@@ -10,12 +10,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define IMPORTER(name) extern const Importer name##_importer;
+#define IMPORTER(name, help) extern const Importer name##_importer;
 #include "ingest/import/importers.def"
 #undef IMPORTER
 
 static const Importer *const importers[] = {
-#define IMPORTER(name) &name##_importer,
+#define IMPORTER(name, help) &name##_importer,
 #include "ingest/import/importers.def"
 #undef IMPORTER
 };

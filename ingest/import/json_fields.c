@@ -30,9 +30,15 @@ static void fail_at(Span text, size_t offset, const char *what, Error *error) {
 
 typedef struct {
     size_t excess;     /* the offset at which a limit is passed, or the size */
-    size_t nul;        /* the offset of an escaped NUL, at which cJSON would end the string; or 0 */
+    size_t nul;        /* the offset of an escape at which cJSON would end the string; or 0 */
     bool is_cut_short; /* a string or a bracket is still open at the end */
 } Outline;
+
+/* cJSON takes a \u without four hexadecimal digits for a NUL too. */
+static bool reads_as_nul(Span escape) {
+    return span_consume(&escape, "\\u") &&
+           (span_starts(escape, "0000") || strspn(escape.data, "0123456789abcdefABCDEF") < 4);
+}
 
 /* cJSON takes forty times the size of a small value, so they are counted before it sees them. */
 static Outline outline_of(Span text) {
@@ -43,7 +49,7 @@ static Outline outline_of(Span text) {
     for (size_t i = 0; i < text.size; i++) {
         const char c = text.data[i];
         if (in_string && c == '\\') {
-            nul = !nul && span_starts(span_from(text, i), "\\u0000") ? i : nul;
+            nul = !nul && reads_as_nul(span_from(text, i)) ? i : nul;
             i++;
         } else if (c == '"') {
             in_string = !in_string;
@@ -71,8 +77,9 @@ cJSON *json_parse(Span text, Error *error) {
             error);
         return NULL;
     }
-    if (outline.nul) {
-        fail_at(text, outline.nul, "text cannot hold a NUL; remove it", error);
+    if (outline.nul && !outline.is_cut_short) {
+        fail_at(text, outline.nul,
+                "text cannot hold a NUL, or a \\u without four hexadecimal digits; mend or remove it", error);
         return NULL;
     }
     const char *stop = text.data;
@@ -154,10 +161,13 @@ const cJSON *fields_nested(JsonFields *fields, const char *key, FieldPresence pr
     return field(fields, key, presence, type, type == cJSON_Array ? "a list" : "an object");
 }
 
-const char *fields_json(JsonFields *fields, const cJSON *value) {
-    char *const printed = value ? cJSON_PrintUnformatted(value) : NULL;
-    fields->arena->failed |= value && !printed;
-    const char *const copy = arena_copy_text(fields->arena, printed);
-    cJSON_free(printed);
+const char *json_keep(const cJSON *value, Arena *arena) {
+    if (!value)
+        return NULL;
+    Buffer json = {0};
+    json_add_parsed(&json, value);
+    const char *const copy = arena_copy(arena, buffer_span(&json));
+    arena->failed |= json.failed;
+    buffer_release(&json);
     return copy;
 }

@@ -10,6 +10,9 @@
  * The caller calls cJSON_Delete. */
 cJSON *json_parse(Span text, Error *error);
 
+/* `value` as compact, valid JSON in `arena`; NULL stays NULL. */
+const char *json_keep(const cJSON *value, Arena *arena);
+
 /* One object being read. After the first fault the readers give harmless values and leave the error alone,
  * so one look at `failed` at the end is enough. */
 typedef struct {
@@ -40,7 +43,5 @@ double fields_number(JsonFields *fields, const char *key, FieldPresence presence
                      double maximum);
 /* `type` is cJSON_Array or cJSON_Object. */
 const cJSON *fields_nested(JsonFields *fields, const char *key, FieldPresence presence, int type);
-/* `value` as compact JSON in the arena; NULL stays NULL. */
-const char *fields_json(JsonFields *fields, const cJSON *value);
 
 #endif

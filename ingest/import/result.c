@@ -24,7 +24,7 @@ static const char *read_flat_object(JsonFields *parent, const char *key) {
                       !cJSON_IsArray(value) && !cJSON_IsObject(value) && isfinite(value->valuedouble),
                       value->string, "text, a number, true, false or null");
     parent->failed = fields.failed;
-    return fields_json(parent, object);
+    return json_keep(object, parent->arena);
 }
 
 static bool read_source(const cJSON *run, ResultSet *set, Error *error) {
@@ -80,7 +80,7 @@ static const char *read_paths(JsonFields *row) {
         fields_number(&path, "max", FIELD_REQUIRED, isnan(least) ? 0 : least, MAX_CYCLES);
         row->failed = path.failed;
     }
-    return fields_json(row, paths);
+    return json_keep(paths, row->arena);
 }
 
 static Cost read_cost(JsonFields *fields) {
@@ -105,6 +105,16 @@ static Cost read_cost(JsonFields *fields) {
     return cost;
 }
 
+/* Of two rows for one thing a report could show only one, and nothing tells which is right. */
+static bool is_first(JsonFields *fields, Map *seen, const char *key, const char *identity) {
+    size_t earlier = 0;
+    if (!fields->failed && map_find(seen, span_of(key), &earlier))
+        fields_expect(fields, false, "",
+                      arena_format(fields->arena, "the only row of its %s, which row %zu has too. Remove one",
+                                   identity, earlier));
+    return !fields->failed && (map_put(seen, span_of(key), map_count(seen)) || FAIL_MEMORY(fields->error));
+}
+
 static bool read_instruction(JsonFields *fields, Map *seen, ResultSet *set) {
     ResultRow row = {.form.isa = read_isa(fields)};
     row.core = read_core(fields, row.form.isa);
@@ -113,14 +123,13 @@ static bool read_instruction(JsonFields *fields, Map *seen, ResultSet *set) {
     row.form.assembly = fields_text(fields, "asm", FIELD_NULLABLE);
     row.cost = read_cost(fields);
     row.note = fields_text(fields, "note", FIELD_NULLABLE);
-    const Span key = span_of(arena_format(&set->arena, "%d\n%s\n%s\n%s", (int)row.form.isa, row.core,
-                                          row.form.opcode, row.form.variant));
-    fields_expect(fields, !map_find(seen, key, NULL), "", "the only row of its core, opcode and variant");
-    return !fields->failed &&
-           ((map_put(seen, key, 0) && ARRAY_PUSH(&set->rows, row)) || FAIL_MEMORY(fields->error));
+    const char *const key = arena_format(&set->arena, "%d\n%s\n%s\n%s", (int)row.form.isa, row.core,
+                                         row.form.opcode, row.form.variant);
+    return is_first(fields, seen, key, "core, opcode and variant") &&
+           (ARRAY_PUSH(&set->rows, row) || FAIL_MEMORY(fields->error));
 }
 
-static bool read_kernel(JsonFields *fields, ResultSet *set) {
+static bool read_kernel(JsonFields *fields, Map *seen, ResultSet *set) {
     KernelRow row = {.isa = read_isa(fields)};
     row.core = read_core(fields, row.isa);
     row.device = fields_name(fields, "device");
@@ -133,7 +142,13 @@ static bool read_kernel(JsonFields *fields, ResultSet *set) {
     row.value = fields_number(fields, "value", FIELD_NULLABLE, -MAX_VALUE, MAX_VALUE);
     row.spread = fields_number(fields, "spread", FIELD_NULLABLE, 0, MAX_VALUE);
     row.samples = fields_number(fields, "samples", FIELD_NULLABLE, 0, MAX_CYCLES);
-    return !fields->failed && (ARRAY_PUSH(&set->kernels, row) || FAIL_MEMORY(fields->error));
+    if (fields->failed)
+        return false;
+    const char *const key = arena_format(&set->arena, "%d\n%s\n%s\n%s\n%s\n%s\n%s\n%zu %s%s", (int)row.isa,
+                                         row.core, row.device, row.suite, row.kernel, row.parameters,
+                                         row.metric, strlen(row.stage), row.stage, row.unit);
+    return is_first(fields, seen, key, "core, device, suite, kernel, stage, parameters, metric and unit") &&
+           (ARRAY_PUSH(&set->kernels, row) || FAIL_MEMORY(fields->error));
 }
 
 static bool read_rows(const cJSON *instructions, const cJSON *kernels, ResultSet *set, Error *error) {
@@ -143,9 +158,10 @@ static bool read_rows(const cJSON *instructions, const cJSON *kernels, ResultSet
         JsonFields fields = fields_open(item, &set->arena, error, "instructions[%zu]", set->rows.count);
         ok = read_instruction(&fields, &seen, set);
     }
+    map_release(&seen);
     for (const cJSON *item = kernels->child; ok && item; item = item->next) {
         JsonFields fields = fields_open(item, &set->arena, error, "kernels[%zu]", set->kernels.count);
-        ok = read_kernel(&fields, set);
+        ok = read_kernel(&fields, &seen, set);
     }
     map_release(&seen);
     return ok && (set->rows.count + set->kernels.count > 0 || FAIL(error, ERROR_INPUT, "it holds no rows"));

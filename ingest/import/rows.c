@@ -107,7 +107,7 @@ bool import_parse_number(Span text, double *value) {
     char digits[NUMBER_SIZE];
     text = span_trim(text);
     const bool has_minus_sign = span_consume(&text, "\u2212");
-    if (text.size == 0 || text.size >= sizeof digits || memchr(text.data, 'x', text.size))
+    if (text.size == 0 || text.size >= sizeof digits)
         return false;
     memcpy(digits, text.data, text.size);
     digits[text.size] = '\0';
@@ -116,7 +116,7 @@ bool import_parse_number(Span text, double *value) {
         *comma = '.';
     char *end = NULL;
     *value = strtod(digits, &end) * (has_minus_sign ? -1 : 1);
-    return *end == '\0';
+    return *end == '\0' && !strpbrk(digits, "xX");
 }
 
 void import_set_error(const Import *import, size_t line, Error *error, const char *format, ...) {

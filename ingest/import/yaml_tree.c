@@ -6,7 +6,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { MAX_DEPTH = 16, MAX_NODES = 4000000 };
+enum { MAX_DEPTH = 16, MAX_KEYS = 100, MAX_NODES = 4000000 };
 
 /* A list or map that is still open. */
 typedef struct {
@@ -24,11 +24,25 @@ typedef struct {
     size_t count;
 } Builder;
 
+/* libyaml lets a key come twice, as it does in two files that were joined, and one value would go unread. */
+static bool check_key(const Import *import, const Node *map, const char *key, size_t line, Error *error) {
+    if (!key)
+        return FAIL_AT(import, line, error, "a key must be plain text. Mend the line");
+    size_t count = 1;
+    for (const Node *earlier = map->first; earlier; earlier = earlier->next, count++) {
+        if (strcmp(earlier->key, key) == 0)
+            return FAIL_AT(import, line, error,
+                           "line %u has the key '%.60s' already. Remove one, or part joined files with ---",
+                           earlier->line, key);
+    }
+    return count <= MAX_KEYS || FAIL_AT(import, line, error, "a map may have %d keys at most", MAX_KEYS);
+}
+
 static bool add_node(Builder *builder, NodeKind kind, const char *text, size_t line, Error *error) {
     Level *const parent = builder->depth ? &builder->levels[builder->depth - 1] : NULL;
     if (parent && parent->node->kind == NODE_MAP && !parent->key) {
         parent->key = text;
-        return text || FAIL_AT(builder->import, line, error, "a key must be plain text. Mend the line");
+        return check_key(builder->import, parent->node, text, line, error);
     }
     if (++builder->count > MAX_NODES || (kind != NODE_SCALAR && builder->depth == MAX_DEPTH))
         return FAIL_AT(builder->import, line, error, "a document may have %d values, nested %d deep, at most",
@@ -55,6 +69,10 @@ static bool end_document(Builder *builder, DocumentReader read, Error *error) {
     return ok;
 }
 
+static bool is_null_word(Span text) {
+    return span_is(text, "null") || span_is(text, "~") || span_is(text, "Null") || span_is(text, "NULL");
+}
+
 static bool take_event(Builder *builder, const yaml_event_t *event, DocumentReader read, Error *error) {
     const size_t line = event->start_mark.line + 1;
     switch (event->type) {
@@ -62,7 +80,8 @@ static bool take_event(Builder *builder, const yaml_event_t *event, DocumentRead
         const Span text = {(const char *)event->data.scalar.value, event->data.scalar.length};
         if (strlen(text.data) != text.size)
             return FAIL_AT(builder->import, line, error, "text cannot hold a NUL. Mend the line");
-        const bool is_null = text.size == 0 || span_is(text, "null") || span_is(text, "~");
+        const bool is_null =
+            text.size == 0 || (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && is_null_word(text));
         return add_node(builder, NODE_SCALAR, is_null ? NULL : arena_copy(&builder->arena, text), line,
                         error);
     }
@@ -84,7 +103,8 @@ static bool take_event(Builder *builder, const yaml_event_t *event, DocumentRead
 }
 
 static bool fail_syntax(const Import *import, const yaml_parser_t *parser, Error *error) {
-    if (parser->error == YAML_MEMORY_ERROR)
+    /* Some of libyaml's failed allocations set no error at all. */
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return FAIL_MEMORY(error);
     size_t line = parser->problem_mark.line + 1;
     /* A fault in the encoding has only an offset. */
@@ -142,7 +162,8 @@ bool node_number(const Import *import, const Node *map, const char *key, double 
     const Node *const node = node_child(map, key);
     *value = NAN;
     *is_given = node && (node->text || node->kind != NODE_SCALAR);
-    if (!*is_given || text_matches_any(span_of(".[nN][aA][nN] .[iI]nf [-+].[iI]nf"), span_of(node->text)))
+    if (!*is_given ||
+        text_matches_any(span_of(".[nN][aA][nN] .[iI][nN][fF] [-+].[iI][nN][fF]"), span_of(node->text)))
         return true;
     return import_parse_number(span_of(node->text), value) ||
            FAIL_AT(import, node->line, error, "%s must be a number or null", key);

@@ -1,9 +1,11 @@
 """Each importer, on small files written for these tests. Their figures are made up."""
 
 import hashlib
+import itertools
 import json
 
 import pytest
+from releases import instruction, kernel, write_run
 
 INSN_BENCH = """# AArch64 latency / throughput benchmark report
 
@@ -315,17 +317,63 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     (rvv_page()[:-60], "does not end"),
     (winic_item("ZIP2v8i8", {1: (2, 2)}, "[1"), "broken YAML"),
     (winic_item("ZIP2v8i8", {1: (2, 2)}, "quick"), "line 8: throughput must be a number"),
+    (winic_item("ZIP2v8i8", {1: (2, 2)}, "'null'"), "line 8: throughput must be a number"),
+    (2 * ("instructions:\n" + winic_item("ZIP2v8i8", {1: (2, 2)}, 1)), "line 10: line 2 has the key"),
+    (CLEAN + "FSUBv4f32,,0X10,1\n", "line 4: '0X10' is not a number"),
+    *((f"opcode;latency;{column}\nFADDv4f32;2;{cell}\n", f"line 2: {column} is not the JSON")
+      for column, value in [("ports", '{"V0": null}'), ("ports", r'{"V\uzzzz": 1}'), ("latency_paths", "[[]]"),
+                            ("latency_paths", '[{"MIN": 1, "MAX": 2}]'),
+                            ("latency_paths", '[{"min": 3, "max": 2}]')]
+      for cell in ['"' + value.replace('"', '""') + '"']),
     ("- llvmName: " + "[" * 100000, "nested 16 deep"),
     ("<strong>Apple Microarchitecture Research</strong>", "Name their folder"),
     ("Dear reader,\n", "no format that perfdb reads"),
     (b"\x1f\x8b\x08\0", "Unpack it"),
     ("\n", "is empty"),
-], ids=range(20))
+], ids=itertools.count())
 def test_a_bad_file_is_refused_and_nothing_changes(built_copy, tmp_path, load, contents, message):
     (tmp_path / "good.csv").write_text(CLEAN)
     before = built_copy.database.stat()
     assert message in load(contents, "--core", "neoverse-n1", tmp_path / "good.csv", status=2).stderr
     assert (built_copy.database.stat().st_ino, imported(built_copy)) == (before.st_ino, {})
+
+
+def test_json_that_only_cjson_reads_is_stored_as_real_json(built_copy, load):
+    load('opcode;latency;ports\nFADDv4f32;2;"{""V\t0"": 01., ""V1"":\v0.5}"\n', "--core", "neoverse-n1")
+    assert json.loads(imported(built_copy)["FADDv4f32"]["ports"]) == {"V\t0": 1, "V1": 0.5}
+
+
+def test_a_result_keeps_the_last_digit_of_a_path(perfdb, tmp_path):
+    bound = 0.1 + 0.2
+    paths = [{"from": 1, "to": 0, "min": None, "max": bound}]
+    perfdb("import", write_run(tmp_path, "a", [instruction(latency=bound, latency_paths=paths)]))
+    assert perfdb.json("query", "FADDv4f32")[0]["latency_paths"] == paths
+    assert "<=0.3" in perfdb("query", "FADDv4f32").stdout
+
+
+def test_a_result_has_one_figure_for_each_kernel(perfdb, tmp_path):
+    kernels = [kernel(), kernel(stage="pack"), kernel(parameters={"size": 32}), kernel(device="another")]
+    twice = write_run(tmp_path, "a", [instruction()], [*kernels, kernel(stage="pack", value=1)])
+    said = perfdb("import", twice, status=2).stderr
+    assert "kernels[4] must be the only row" in said and "row 1" in said and not perfdb.database.exists()
+    perfdb("import", write_run(tmp_path, "a", [], kernels))
+    assert len(perfdb.json("kernels")) == 4
+
+
+def test_a_broken_escape_does_not_cut_a_name_short(perfdb, tmp_path):
+    path = write_run(tmp_path, "a", [instruction()])
+    path.write_text(path.read_text().replace("FADDv4f32", r"FADD\uv4f32"))
+    assert "four hexadecimal digits" in perfdb("import", path, status=2).stderr
+
+
+def test_a_refused_cell_says_nothing_of_its_neighbour(load):
+    rows = load(rvv_page().replace("<td>3</td>", "<td>0</td>"), "--list-all", "--list")
+    assert sum("impossible" in (row["reason"] or "") for row in rows) == 1
+
+
+def test_yaml_has_several_words_for_null_and_may_have_empty_documents(built_copy, load):
+    load("---\n---\n" + winic_item("ZIP2v8i8", {1: ("Null", "NULL"), 2: (3, 3)}, "~") + "---\n", "--core", "n1")
+    assert figures(built_copy) == {"ZIP2v8i8": (3, None)}
 
 
 def test_impossible_figures_are_refused(built_copy, load):

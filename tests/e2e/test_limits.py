@@ -41,6 +41,7 @@ IMPORTS = {
     "CSV sources": ("source_id,kind," + SHEET, lambda i: f"{i},measured,ADDXri,1\n", 1001, "1000 sources"),
     "YAML nesting": ("- llvmName: ", "{a: [", MEBIBYTE, "nested 16 deep"),
     "a NUL in YAML": ('- llvmName: "ADD\\0"\n', lambda i: "", 1, "cannot hold a NUL"),
+    "YAML keys": ("llvmName: x\n", lambda i: f"k{i}: 0\n", 200000, "100 keys"),
     "YAML aliases": ("- llvmName: &a0 [x]\n", lambda i: f"- &a{i + 1} [*a{i}, *a{i}]\n", 99, "aliases"),
     "YAML directives": ("# llvmName:\n", lambda i: f"%TAG !t{i}! x\n", 200000, "%TAG"),
     "JSON nesting": ('{"a":', "[", MEBIBYTE, "nested 16 deep"),
