@@ -57,7 +57,7 @@ static void add_fields(Report *report, const ReportColumn *columns) {
         } else if (report->format == FORMAT_CSV) {
             buffer_add(&report->output, buffer_span(&report->scratch));
             csv_add_text(&report->output, span_of(field->name));
-        } else if (!ARRAY_PUSH(&report->table.columns, (TableColumn){.column = columns[i]})) {
+        } else if (!table_add_column(&report->table, columns[i])) {
             report->lacks_memory = true;
         }
         field->lead = span_of(arena_copy(&report->arena, buffer_span(&report->scratch)));

@@ -27,6 +27,15 @@ void table_fit_to(Table *table, FILE *stream) {
     table->line_width = width <= 0 ? SIZE_MAX : width < NARROWEST_LINE ? NARROWEST_LINE : (size_t)width;
 }
 
+/* A title may come from the data too. */
+bool table_add_column(Table *table, ReportColumn column) {
+    buffer_truncate(&table->text, 0);
+    text_add_printable(&table->text, span_of(column.title ? column.title : column.name));
+    column.title = arena_copy(&table->titles, buffer_span(&table->text));
+    return !table->text.failed && !table->titles.failed &&
+           ARRAY_PUSH(&table->columns, (TableColumn){.column = column});
+}
+
 /* Nearly all text is ASCII, which takes one pass. False, with nothing added, for any other. */
 static bool add_ascii(Buffer *buffer, Span text) {
     if (!buffer_reserve(buffer, text.size))
@@ -67,7 +76,7 @@ bool table_is_full(const Table *table) {
 }
 
 static Span title_of(const TableColumn *column) {
-    return span_of(column->column.title ? column->column.title : column->column.name);
+    return span_of(column->column.title);
 }
 
 static void measure_columns(Table *table) {
@@ -273,4 +282,5 @@ void table_release(Table *table) {
     ARRAY_RELEASE(&table->columns);
     ARRAY_RELEASE(&table->cells);
     buffer_release(&table->text);
+    arena_release(&table->titles);
 }

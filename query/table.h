@@ -22,11 +22,12 @@ typedef struct {
     Span rest;    /* what is still to be printed of a wrapped cell */
 } TableColumn;
 
-/* Start from {0}, push the columns, and call table_release in the end. */
+/* Start from {0}, add the columns, and call table_release in the end. */
 typedef struct {
     ARRAY(TableColumn) columns;
     ARRAY(TableCell) cells;
     Buffer text;
+    Arena titles;
     size_t line_width; /* SIZE_MAX off a terminal */
     bool has_colour;
     bool failed;
@@ -34,6 +35,9 @@ typedef struct {
 
 /* Takes the width and the use of colour from the stream, COLUMNS, NO_COLOR and TERM. */
 void table_fit_to(Table *table, FILE *stream);
+
+/* False when memory ran out. */
+bool table_add_column(Table *table, ReportColumn column);
 
 /* A filler, such as "-", does not keep a sparse column in the table. */
 void table_add_cell(Table *table, Span text, TextStyle style, bool is_filler);

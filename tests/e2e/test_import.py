@@ -360,6 +360,12 @@ def test_a_result_has_one_figure_for_each_kernel(perfdb, tmp_path):
     assert len(perfdb.json("kernels")) == 4
 
 
+def test_a_result_cannot_put_terminal_codes_into_a_header(perfdb, tmp_path):
+    perfdb("import", write_run(tmp_path, "a", [], [kernel(suite="dp4a", parameters={"backend": "\x1b[2J"})]))
+    shown = perfdb("kernels").stdout
+    assert "\x1b" not in shown and shown.count(r"\x1b[2J") == 2
+
+
 def test_a_broken_escape_does_not_cut_a_name_short(perfdb, tmp_path):
     path = write_run(tmp_path, "a", [instruction()])
     path.write_text(path.read_text().replace("FADDv4f32", r"FADD\uv4f32"))

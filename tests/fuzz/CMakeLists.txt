@@ -10,7 +10,7 @@ if(PERFDB_FUZZ)
     target_link_options(fuzz PRIVATE LINKER:--wrap=text_add_nearest)
   endif()
   # These scan perfdb's own tables for each input, and tracing their comparisons would take half of a run.
-  set(scanners base/span.c base/text.c cores/names.c cores/table.c ingest/manifest.c)
+  set(scanners base/span.c base/text.c cores/names.c base/rows.c ingest/manifest.c)
   list(TRANSFORM scanners PREPEND "${PROJECT_SOURCE_DIR}/")
   set_source_files_properties(${scanners} DIRECTORY "${PROJECT_SOURCE_DIR}"
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)

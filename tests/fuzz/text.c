@@ -6,9 +6,9 @@
 #include "base/json.h"
 #include "base/json_read.h"
 #include "base/lines.h"
+#include "base/rows.h"
 #include "base/text.h"
 #include "cores/identity.h"
-#include "cores/table.h"
 #include "ingest/import/html.h"
 #include "release/checksums.h"
 #include "release/compress.h"
@@ -103,7 +103,7 @@ void fuzz_tables(const FuzzInput *input) {
     REQUIRE_SUCCESS(core_name_for_results(identity.text, ISA_RISCV64, &arena, &error), &error);
     arena_release(&arena);
     Span cells[2];
-    for (Span rest = input->text; core_table_next_row(&rest, cells, COUNT_OF(cells));) {
+    for (Span rest = input->text; rows_next(&rest, cells, COUNT_OF(cells));) {
         int64_t integer = 0;
         double real = 0;
         REQUIRE(!span_contains(cells[0], "|") && !span_contains(cells[1], "\n"));
