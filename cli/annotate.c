@@ -37,7 +37,7 @@ static bool run_annotate(Invocation *call, Error *error) {
     const char *per = NULL;
     const char *source = NULL;
     const Option options[] = {
-        {"core", "NAME", "the core to price the lines on; may be repeated", .list = &cores},
+        {"core", "NAME", "the core to price the lines on", .list = &cores},
         {"summary", NULL, "report the loops and not each line", .is_set = &request.is_summary},
         {"function", "NAME", "only this function", .text = &request.function},
         {"per", "N",
@@ -70,10 +70,10 @@ static bool run_annotate(Invocation *call, Error *error) {
 const Command annotate_command = {
     .name = "annotate",
     .usage = "FILE --core NAME [--summary]",
-    .summary = "Price each line of an assembly file, and say what limits each loop",
-    .details = "FILE is compiler output, a disassembly or a profile; - is standard input. Where it has the "
-               "comments\n"
-               "LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them count.",
+    .summary = "Price each line of assembly, and say what limits each loop",
+    .details = "FILE is compiler output, a disassembly or a profile; - is standard input. Where\n"
+               "it has the comments LLVM-MCA-BEGIN and LLVM-MCA-END, only the lines between them\n"
+               "count.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run_annotate,
 };

@@ -49,7 +49,7 @@ static bool run(Invocation *call, Error *error) {
     int64_t limit = INT32_MAX;
     bool is_summary = false;
     const Option options[] = {
-        {"core", "NAME", "the core to audit; may be repeated", .list = &names},
+        {"core", "NAME", "the core to audit", .list = &names},
         {"source", "NAME", "hold the model against this source alone", .text = &source},
         {"limit", "N", "show only the N worst findings", .integer = &limit, .minimum = 1,
          .maximum = INT32_MAX},
@@ -70,9 +70,8 @@ const Command audit_command = {
     .name = "audit",
     .usage = "--core NAME [--source NAME] [--limit N] [--summary]",
     .summary = "List where a model and the measurements disagree, worst first",
-    .details =
-        "Forms that the model prices alike, and that measure alike, are one finding. Each finding has an\n"
-        "llvm-mca command that shows the modeled figure.",
+    .details = "Forms that the model prices alike, and that measure alike, are one finding. Each\n"
+               "finding has an llvm-mca command that shows the modeled figure.",
     .uses = USES_DATABASE | USES_FORMAT,
     .run = run,
 };

@@ -67,8 +67,8 @@ static bool run_build(Invocation *call, Error *error) {
     TextList isas = {0};
     bool wants_all = false;
     const Option options[] = {
-        {"core", "NAME", "a core, by LLVM's name or a common one; may be repeated", .list = &cores},
-        {"isa", "ISA", "every core of aarch64, riscv64 or x86_64; may be repeated", .list = &isas},
+        {"core", "NAME", "a core, by LLVM's name or a common one", .list = &cores},
+        {"isa", "ISA", "every core of aarch64, riscv64 or x86_64", .list = &isas},
         {"all", NULL, "every core of every ISA", .is_set = &wants_all},
     };
     BuildOrder orders[ISA_COUNT];
@@ -92,7 +92,8 @@ const Command build_command = {
     .name = "build",
     .usage = "--core NAME | --isa ISA | --all [OPTION...]",
     .summary = "Add LLVM's modeled costs to the database",
-    .details = "Any host builds any core. The database changes only when the whole build has succeeded.",
+    .details = "Any host builds any core. The database changes only when the whole build has\n"
+               "succeeded.",
     .uses = USES_DATABASE | USES_LLVM,
     .run = run_build,
 };

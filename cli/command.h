@@ -20,7 +20,7 @@ typedef struct {
     const char *name;
     const char *usage; /* what follows "perfdb NAME" */
     const char *summary;
-    const char *details; /* more for --help, or NULL */
+    const char *details; /* more for --help, in lines that fit 80 columns; or NULL */
     unsigned uses;
     /* The exit status is 0, or the error's kind. The error's message is printed unless it is empty. */
     bool (*run)(Invocation *call, Error *error);

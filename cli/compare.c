@@ -49,7 +49,7 @@ static bool run(Invocation *call, Error *error) {
     const char *source = NULL;
     const char *vtype = NULL;
     const Option options[] = {
-        {"core", "NAME", "a core; give two or more of one ISA", .list = &names},
+        {"core", "NAME", "one of two or more cores of one ISA", .list = &names},
         {"changed", NULL, "only the forms that differ", .is_set = &plan.keeps_changed},
         {"source", "NAME", "take figures from this source alone", .text = &source},
         {"credit", NULL, "end the table with each source's credit and licence", .is_set = &plan.shows_credit},
@@ -76,8 +76,8 @@ const Command compare_command = {
     .name = "compare",
     .usage = "--core A --core B [TERM...] [--changed]",
     .summary = "Set cores side by side",
-    .details =
-        "Terms are those of `perfdb query`. With none, every form that one of the cores has is compared.",
+    .details = "Terms are those of `perfdb query`. With none, every form that one of the cores\n"
+               "has is compared.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

@@ -9,7 +9,7 @@ static bool run(Invocation *call, Error *error) {
     CoreSelection selection = {.names = &call->terms};
     const char *isa = NULL;
     const Option options[] = {
-        {"core", "NAME", "the same as a NAME; may be repeated", .list = &call->terms},
+        {"core", "NAME", "the same as a NAME", .list = &call->terms},
         {"isa", "ISA", "only aarch64, riscv64 or x86_64", .text = &isa},
         {"built", NULL, "only the cores that the database holds", .is_set = &selection.keeps_held},
     };
@@ -31,7 +31,7 @@ static bool run(Invocation *call, Error *error) {
 const Command cores_command = {
     .name = "cores",
     .usage = "[NAME...] [--isa ISA] [--built]",
-    .summary = "List the known cores, their models, and what the database holds for each",
+    .summary = "List the known cores, their models, and what the database holds",
     .details = "A NAME is a core, an alias (graviton2) or a glob ('neoverse*').",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,

@@ -8,7 +8,7 @@ static bool run(Invocation *call, Error *error) {
     TextList names = {0};
     GapsPlan plan = {.cores = &cores};
     const Option options[] = {
-        {"core", "NAME", "a core; may be repeated (default: the counts of every core)", .list = &names},
+        {"core", "NAME", "give this core's gaps, not the counts of every core", .list = &names},
         {"list", NULL, "name every opcode of each gap, as JSON and CSV do", .is_set = &plan.lists_names},
     };
     bool succeeded = options_parse(call, options, COUNT_OF(options), error) &&

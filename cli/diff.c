@@ -35,7 +35,7 @@ static bool run(Invocation *call, Error *error) {
     const char *source = NULL;
     bool lists_all = false;
     const Option options[] = {
-        {"core", "NAME", "only this core, with all its changes; may be repeated", .list = &names},
+        {"core", "NAME", "only this core, with all its changes", .list = &names},
         {"source", "NAME", "only the rows of this source", .text = &source},
         {"all", NULL, "list every change in a table too, not just the first of each core",
          .is_set = &lists_all},

@@ -89,9 +89,9 @@ static bool run_doctor(Invocation *call, Error *error) {
 const Command doctor_command = {
     .name = "doctor",
     .usage = "[OPTION...]",
-    .summary = "Say which tools, database and suites are at hand, and what to install",
-    .details = "Only `build` and the instruction sweep need LLVM, so its lack is a finding, not a failure,\n"
-               "unless --llvm names the folder.",
+    .summary = "Say which tools, database and suites are at hand, and what is not",
+    .details = "Only `build` and the instruction sweep need LLVM, so its lack is a finding, not\n"
+               "a failure, unless --llvm names the folder.",
     .uses = USES_DATABASE | USES_FORMAT | USES_LLVM,
     .run = run_doctor,
 };

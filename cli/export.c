@@ -103,7 +103,7 @@ static bool run(Invocation *call, Error *error) {
         {"json", NULL, "short for --format json", .is_set = &export.wants_json},
         {"output", "PATH", "the file (default: standard output), or the site's folder",
          .text = &export.output},
-        {"core", "NAME", "only this core; may be repeated", .list = &export.core_names},
+        {"core", "NAME", "only this core", .list = &export.core_names},
         {"source", "NAME", "only this source", .text = &export.source},
         {"best", NULL, "only the best row of each form and core", .is_set = &export.keeps_best},
     };

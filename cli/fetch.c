@@ -143,11 +143,10 @@ static bool run(Invocation *call, Error *error) {
 const Command fetch_command = {
     .name = "fetch",
     .usage = "URL | SOURCE...",
-    .summary = "Install a release database, or download and import published measurements",
-    .details = "A URL names perfdb.db, perfdb.db.zst or, ending in a slash, their folder. The download "
-               "replaces the\n"
-               "database only once it is verified, and what you added to it is kept.\n"
-               "https_proxy, http_proxy, no_proxy and SSL_CERT_FILE are honoured.",
+    .summary = "Install a release database, or download and import a published set",
+    .details = "A URL names perfdb.db, perfdb.db.zst or, ending in a slash, their folder. The\n"
+               "download replaces the database only once it is verified, and what you added to\n"
+               "it is kept. https_proxy, http_proxy, no_proxy and SSL_CERT_FILE are honoured.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

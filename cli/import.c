@@ -117,7 +117,7 @@ const Command import_command = {
 #define IMPORTER(name, help) "  " help "\n"
 #include "ingest/import/importers.def"
 #undef IMPORTER
-               "Importing a file again replaces its rows. If any file is malformed, nothing changes.",
+               "Importing a file again replaces its rows. If any is malformed, nothing changes.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

@@ -13,9 +13,8 @@ static bool list_suites(TextList *names, Error *error) {
 static bool run(Invocation *call, Error *error) {
     KernelsRequest request = {0};
     const Option options[] = {
-        {"suite", "NAME", "show this suite; may be repeated", .list = &request.suites},
-        {"device", "NAME", "part of a device's name, a core, or a run's id; may be repeated",
-         .list = &request.devices},
+        {"suite", "NAME", "show this suite", .list = &request.suites},
+        {"device", "NAME", "part of a device's name, a core, or a run's id", .list = &request.devices},
     };
     if (!options_parse(call, options, COUNT_OF(options), error))
         return false;

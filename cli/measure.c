@@ -28,7 +28,7 @@ typedef struct {
 
 static bool read_request(Invocation *call, Request *request, Error *error) {
     const Option own[] = {
-        {"suite", "NAME", "a suite to run, or all that can run here", .list = &request->suites},
+        {"suite", "NAME", "a suite to run, or `all` for each that can run here", .list = &request->suites},
         {"opcode", "GLOB", "only the instructions with this opcode or mnemonic", .list = &request->opcodes},
         {"list", NULL, "say which suites can run here, and why not", .is_set = &request->only_list},
         {"core", "NAME", "one kind of core of a mixed chip, or a name for this CPU", .list = &request->cores},
@@ -188,10 +188,11 @@ static bool run_measure(Invocation *call, Error *error) {
 
 const Command measure_command = {
     .name = "measure",
-    .usage = "[--suite NAME] [--opcode GLOB] [--core NAME] [--output FILE] [--list]",
+    .usage = "[--suite NAME] [--opcode GLOB] [--list] [OPTION...]",
     .summary = "Measure this machine and store the results",
-    .details = "Without --suite it measures every instruction of this CPU, which takes LLVM; an interrupted\n"
-               "sweep goes on when it is run again. Each run is a source of its own. Nothing needs root.",
+    .details = "Without --suite it measures every instruction of this CPU, which takes LLVM; an\n"
+               "interrupted sweep goes on when it is run again. Each run is a source of its own.\n"
+               "Nothing needs root.",
     .uses = USES_DATABASE | USES_FORMAT | USES_LLVM,
     .run = run_measure,
 };

@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "query/report.h"
 #include "store/store.h"
 
 #include <stdio.h>
@@ -54,17 +55,22 @@ static bool gather_options(Parser *parser, const Option *own, size_t count) {
     return gathered;
 }
 
-static void print_help(const Parser *parser) {
-    enum { HELP_COLUMN = 24 };
+/* The options are a table, so that they fit the terminal. */
+static bool print_help(const Parser *parser, Error *error) {
+    static const ReportColumn columns[] = {{.name = "Options:"}, {.name = "", .traits = COLUMN_WRAPS}};
     const Command *const command = parser->call->command;
     printf("Usage: perfdb %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
     if (command->details)
         printf("%s\n\n", command->details);
-    puts("Options:");
-    ARRAY_EACH (const Option, option, &parser->options) {
-        const int width = printf("  --%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
+    Report *const report = report_begin(stdout, FORMAT_TABLE, columns, COUNT_OF(columns), error);
+    bool printed = report != NULL;
+    for (size_t i = 0; printed && i < parser->options.count; i++) {
+        const Option *const option = &parser->options.items[i];
+        report_format(report, "  --%s %s", option->name, option->value ? option->value : "");
+        report_format(report, "%s%s", option->help, option->list ? "; may be repeated" : "");
+        printed = report_end_row(report, error);
     }
+    return report_finish(report, printed, error);
 }
 
 static bool add_to_list(const Parser *parser, TextList *list, const char *text, Error *error) {
@@ -215,8 +221,8 @@ bool options_parse(Invocation *call, const Option *options, size_t count, Error 
     bool parsed =
         (gather_options(&parser, options, count) || FAIL_MEMORY(error)) && take_arguments(&parser, error);
     if (parsed && parser.wants_help) {
-        print_help(&parser);
-        *error = (Error){ERROR_NONE, ""};
+        if (print_help(&parser, error))
+            *error = (Error){ERROR_NONE, ""};
         parsed = false;
     }
     parsed = parsed && apply_defaults(&parser, error);

@@ -14,17 +14,16 @@ typedef struct {
 static bool parse(Invocation *call, Request *request, Error *error) {
     FilterText *const filter = &request->filter;
     const Option options[] = {
-        {"core", "NAME", "a core; may be repeated (default: every core in the database)",
-         .list = &request->cores},
+        {"core", "NAME", "only this core", .list = &request->cores},
         {"best", NULL, "only the best row of each form and core", .is_set = &request->plan.keeps_best},
         {"source", "NAME", "only this source, as `perfdb sources` names it", .text = &request->source},
         {"credit", NULL, "show each source's credit, licence, citation and checksum",
          .is_set = &request->plan.shows_credit},
         {"vtype", "SEW,LMUL", "the RISC-V vector type, such as e32,m1", .text = &request->vtype},
         {"variant", "GLOB", "only these variants, such as '*masked*'", .text = &filter->variant},
-        {"status", "STATUS", "only rows with this status; may be repeated", .list = &filter->statuses},
+        {"status", "STATUS", "only rows with this status", .list = &filter->statuses},
         {"kind", "KIND", "only modeled or only measured rows", .text = &filter->kind},
-        {"port", "GLOB", "only rows that use this port; may be repeated", .list = &filter->ports},
+        {"port", "GLOB", "only rows that use this port", .list = &filter->ports},
         {"latency", "RANGE", "only this latency: 4, 2..6, 10.. or ..3", .text = &filter->latency},
         {"rthroughput", "RANGE", "only this reciprocal throughput", .text = &filter->rthroughput},
         {"sort", "KEY", "latency, rthroughput, uops, opcode or core", .text = &filter->sort},
@@ -77,10 +76,10 @@ const Command query_command = {
     .name = "query",
     .usage = "TERM... [--core NAME] [--best] [OPTION...]",
     .summary = "Show what instructions cost, and who says so",
-    .details =
-        "A term is an LLVM opcode (FADDv4f32), a mnemonic (fadd), a glob ('FML*') or a quoted assembly\n"
-        "line ('fadd v0.4s, v1.4s, v2.4s'), in any letter case; - reads one term a line from standard\n"
-        "input. With a filter and no term, every form is searched.",
+    .details = "A term is an LLVM opcode (FADDv4f32), a mnemonic (fadd), a glob ('FML*') or a\n"
+               "quoted assembly line ('fadd v0.4s, v1.4s, v2.4s'), in any letter case; - reads\n"
+               "one term a line from standard input. With a filter and no term, every form is\n"
+               "searched.",
     .uses = USES_DATABASE | USES_FORMAT | USES_TERMS,
     .run = run,
 };

@@ -35,9 +35,9 @@ const Command release_command = {
     .name = "release",
     .usage = "[--output DIR] [--previous FILE]",
     .summary = "Check a database for publication, and pack it",
-    .details =
-        "The check fails on a source that may not be redistributed, a core with no rows, damage, or an\n"
-        "unexplained drop in coverage. The output is perfdb.db, perfdb.db.zst, NOTICE and SHA256SUMS.",
+    .details = "The check fails on a source that may not be redistributed, a core with no rows,\n"
+               "damage, or an unexplained drop in coverage. The output is perfdb.db,\n"
+               "perfdb.db.zst, NOTICE and SHA256SUMS.",
     .uses = USES_DATABASE,
     .run = run,
 };

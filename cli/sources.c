@@ -18,7 +18,7 @@ static bool run(Invocation *call, Error *error) {
 const Command sources_command = {
     .name = "sources",
     .usage = "[--credit]",
-    .summary = "List where the database's figures come from, the most trusted first",
+    .summary = "List where the figures come from, the most trusted first",
     .uses = USES_DATABASE | USES_FORMAT,
     .run = run,
 };

@@ -21,5 +21,6 @@ function roff(text) {
     if (starts_paragraph)
         print ".PP"
     starts_paragraph = 0
-    print ($0 ~ /^ / ? ".br\n" : "") roff($0)
+    print ($0 ~ /^ / || was_indented ? ".br\n" : "") roff($0)
+    was_indented = $0 ~ /^ /
 }

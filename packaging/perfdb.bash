@@ -7,7 +7,7 @@ _perfdb() {
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
         choices=$("$program" --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
     else
-        help=$("$program" "$command" --help 2>/dev/null)
+        help=$(COLUMNS=0 "$program" "$command" --help 2>/dev/null)
         line=$(grep -F -e "  $flag " <<<"$help" | grep '^  --[^ ]* [^ ]')
         if [[ $flag == --core ]]; then
             choices=$("$program" cores --format csv 2>/dev/null | sed '1d; s/,.*//' | grep -x '[A-Za-z0-9._-]*')

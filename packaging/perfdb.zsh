@@ -15,7 +15,7 @@ fi
 _perfdb_cores() { compadd "$@" -- ${${${(f)"$($program cores --format csv 2>/dev/null)"}[2,-1]}%%,*} }
 _perfdb_sources() { compadd "$@" -- ${${${(f)"$($program fetch --list)"}[2,-1]}%% *} }
 
-for line in ${(f)"$($program $words[2] --help 2>/dev/null)"}; do
+for line in ${(f)"$(COLUMNS=0 $program $words[2] --help 2>/dev/null)"}; do
     [[ $line == (#b)'  '(--[^ ]##)' '([^ ]#)' '##([^ ]*) ]] || continue
     flag=$match[1] value=$match[2] help=$match[3]
     case $flag:$value in

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -62,3 +63,10 @@ def test_a_long_pipe_is_kept_in_tmpdir(built, tmp_path):
     assert built.json(*arguments, stdin=text, env={"TMPDIR": str(tmp_path)})[0]["line"] == 5001
     assert not list(tmp_path.iterdir())
     assert "TMPDIR" in built(*arguments, stdin=text, env={"TMPDIR": str(tmp_path / "none")}, status=3).stderr
+
+
+def test_help_fits_80_columns(perfdb):
+    overview = perfdb("--help").stdout
+    names = re.findall(r"^  (\w+) ", overview, re.M)
+    text = overview + "".join(perfdb(name, "--help", env={"COLUMNS": "80"}).stdout for name in names)
+    assert len(names) > 10 and not [line for line in text.splitlines() if len(line) > 80]
