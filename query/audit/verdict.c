@@ -1,45 +1,15 @@
 #include "query/audit/verdict.h"
 
-#include "base/json_read.h"
-
-#include <stdio.h>
 #include <string.h>
 
-enum { MAX_PATHS = 100 };
+/* Figures disagree beyond these. */
+static const double LATENCY_CYCLES = 0.5;
+static const double LATENCY_RATIO = 1.1;
+static const double RTHROUGHPUT_RATIO = 1.25;
 
-typedef struct {
-    char from[END_SIZE];
-    char to[END_SIZE];
-    double min; /* NAN for an upper bound */
-    double max;
-} Path;
-
-typedef struct {
-    Path items[MAX_PATHS];
-    size_t count;
-} Paths;
-
-static void read_end(const cJSON *end, char text[END_SIZE]) {
-    if (cJSON_IsNumber(end))
-        snprintf(text, END_SIZE, "%d", end->valueint);
-    else
-        snprintf(text, END_SIZE, "%s", cJSON_IsString(end) ? end->valuestring : "");
-}
-
-static void read_paths(const Cost *cost, Paths *paths) {
-    cJSON *const list = json_read(cost->latency_paths);
-    paths->count = 0;
-    for (const cJSON *entry = list ? list->child : NULL; entry && paths->count < MAX_PATHS;
-         entry = entry->next) {
-        Path *const path = &paths->items[paths->count];
-        read_end(cJSON_GetObjectItem(entry, "from"), path->from);
-        read_end(cJSON_GetObjectItem(entry, "to"), path->to);
-        path->min = cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "min"));
-        path->max = cJSON_GetNumberValue(cJSON_GetObjectItem(entry, "max"));
-        paths->count += isnan(path->max) ? 0 : 1;
-    }
-    cJSON_Delete(list);
-}
+/* What a figure counts as at least, so that a zero has a ratio. */
+static const double LEAST_LATENCY = 0.5;
+static const double LEAST_RTHROUGHPUT = 0.1;
 
 static double ratio_of(double left, double right, double least) {
     return fmax(fmax(left, right), least) / fmax(fmin(left, right), least);
@@ -52,8 +22,8 @@ static void compare_path(const Path *measured, const Path *twin, Comparison *wor
     Comparison found = {.modeled = modeled,
                         .measured = nearest,
                         .is_bound = isnan(measured->min),
-                        .ratio = ratio_of(modeled, nearest, 0.5)};
-    found.disagrees = fabs(modeled - nearest) > 0.5 && found.ratio > 1.1;
+                        .ratio = ratio_of(modeled, nearest, LEAST_LATENCY)};
+    found.disagrees = fabs(modeled - nearest) > LATENCY_CYCLES && found.ratio > LATENCY_RATIO;
     memcpy(found.from, twin->from, END_SIZE);
     memcpy(found.to, twin->to, END_SIZE);
     /* Where the model's path is itself a bound, only one below the measurement says anything. */
@@ -105,8 +75,8 @@ static void compare_shortest(const Paths *measured, const Paths *modeled, Compar
 static void compare_latency(const Cost *model, const Cost *measurement, Comparison *worst) {
     Paths modeled;
     Paths measured;
-    read_paths(model, &modeled);
-    read_paths(measurement, &measured);
+    paths_read(model->latency_paths, &modeled);
+    paths_read(measurement->latency_paths, &measured);
     compare_named_paths(&measured, &modeled, worst);
     Path longest = {.min = measurement->latency, .max = measurement->latency};
     for (size_t i = 0; i < measured.count; i++) {
@@ -121,9 +91,9 @@ static void compare_latency(const Cost *model, const Cost *measurement, Comparis
 }
 
 static void compare_rthroughput(double modeled, double measured, Comparison *found) {
-    *found =
-        (Comparison){.modeled = modeled, .measured = measured, .ratio = ratio_of(modeled, measured, 0.1)};
-    found->disagrees = found->ratio > 1.25;
+    *found = (Comparison){
+        .modeled = modeled, .measured = measured, .ratio = ratio_of(modeled, measured, LEAST_RTHROUGHPUT)};
+    found->disagrees = found->ratio > RTHROUGHPUT_RATIO;
 }
 
 bool verdict_reach(const TimingList *rows, Verdict *verdict) {

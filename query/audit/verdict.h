@@ -2,10 +2,11 @@
 #ifndef PERFDB_QUERY_AUDIT_VERDICT_H
 #define PERFDB_QUERY_AUDIT_VERDICT_H
 
+#include "query/paths.h"
 #include "store/timings.h"
 
 typedef enum { FIGURE_LATENCY, FIGURE_RTHROUGHPUT } Figure;
-enum { FIGURE_COUNT = 2, END_SIZE = 16 };
+enum { FIGURE_COUNT = 2 };
 
 typedef struct {
     const Source *source; /* of the measurement; NULL where there was nothing to compare */

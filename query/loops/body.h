@@ -13,8 +13,7 @@ typedef struct {
     size_t end; /* of the form's latency paths */
     Access access;
     Span name; /* as the line spells it */
-    /* For in_order_pace: the cycles from the line's issue until it reads this, and until it has written it.
-     */
+    /* For in_order_pace: the cycles from the line's issue until it reads this, and until it has written. */
     double read_after;
     double written_after;
 } Use;

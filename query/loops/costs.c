@@ -1,20 +1,15 @@
 #include "query/loops/costs.h"
 
-#include "base/json_read.h"
+#include "query/paths.h"
 #include "query/timing_fields.h"
 
 /* False for an end that no register carries, such as "memory". */
-static bool read_end(const cJSON *value, const Instruction *line, size_t *end) {
-    if (cJSON_IsNumber(value)) {
-        if (!(value->valuedouble >= 0 && value->valuedouble < (double)line->operand_count))
-            return false;
-        const size_t operand = (size_t)value->valueint;
-        *end = line->operands[operand].kind == OPERAND_MEMORY ? PATH_END_ADDRESS : operand;
-        return true;
-    }
-    const Span name = span_of(cJSON_GetStringValue(value));
+static bool read_end(Span name, const Instruction *line, size_t *end) {
+    int64_t operand = 0;
     Register reg;
-    if (span_is(name, "address"))
+    if (span_to_integer(name, &operand) && operand >= 0 && (size_t)operand < line->operand_count)
+        *end = line->operands[operand].kind == OPERAND_MEMORY ? PATH_END_ADDRESS : (size_t)operand;
+    else if (span_is(name, "address"))
         *end = PATH_END_ADDRESS;
     else if (span_is(name, "mask"))
         *end = PATH_END_MASK;
@@ -28,15 +23,12 @@ static bool read_end(const cJSON *value, const Instruction *line, size_t *end) {
 }
 
 /* A lower bound takes the low end of a range. */
-static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *path) {
-    const cJSON *const least = cJSON_GetObjectItemCaseSensitive(entry, "min");
-    path->cycles =
-        cJSON_GetNumberValue(cJSON_IsNumber(least) ? least : cJSON_GetObjectItemCaseSensitive(entry, "max"));
-    if (!isfinite(path->cycles) || path->cycles < 0 ||
-        !read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), line, &path->from) ||
-        !read_end(cJSON_GetObjectItemCaseSensitive(entry, "to"), line, &path->to))
+static bool read_path(const Path *stored, const Instruction *line, LatencyPath *path) {
+    path->is_upper_bound = isnan(stored->min);
+    path->cycles = path->is_upper_bound ? stored->max : stored->min;
+    if (!isfinite(path->cycles) || path->cycles < 0 || !read_end(span_of(stored->from), line, &path->from) ||
+        !read_end(span_of(stored->to), line, &path->to))
         return false;
-    path->is_upper_bound = !cJSON_IsNumber(least);
     /* An upper bound on a base's update comes from the access, which hides it. */
     if (path->is_upper_bound && path->to == PATH_END_ADDRESS)
         *path = (LatencyPath){path->from, path->to, fmin(path->cycles, 1), false};
@@ -44,13 +36,12 @@ static bool read_path(const cJSON *entry, const Instruction *line, LatencyPath *
 }
 
 /* Whether no path is known to take as long as the row's latency, the longest of their upper ends. */
-static bool is_upper_bound(double latency, const cJSON *paths) {
+static bool is_upper_bound(double latency, const Paths *paths) {
     bool is_reached = false;
-    const cJSON *entry = NULL;
-    cJSON_ArrayForEach(entry, paths) {
-        if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(entry, "min")) >= latency)
+    for (size_t i = 0; i < paths->count; i++) {
+        if (paths->items[i].min >= latency)
             return false;
-        is_reached |= cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(entry, "max")) == latency;
+        is_reached |= paths->items[i].max == latency;
     }
     return is_reached;
 }
@@ -58,20 +49,18 @@ static bool is_upper_bound(double latency, const cJSON *paths) {
 /* False where there is no list, or only one whose ends are not named. */
 static bool read_paths(SourceCost *source, const Instruction *line, Arena *arena) {
     const Timing *const row = source->row;
-    if (!row->cost.latency_paths)
+    Paths stored;
+    if (!paths_read(row->cost.latency_paths, &stored))
         return false;
-    cJSON *const list = json_read(row->cost.latency_paths);
-    source->paths = ARENA_NEW(arena, LatencyPath, (size_t)cJSON_GetArraySize(list) + 1);
-    for (const cJSON *entry = list && source->paths ? list->child : NULL; entry; entry = entry->next)
-        source->path_count += read_path(entry, line, &source->paths[source->path_count]);
+    source->paths = ARENA_NEW(arena, LatencyPath, stored.count + 1);
+    for (size_t i = 0; source->paths && i < stored.count; i++)
+        source->path_count += read_path(&stored.items[i], line, &source->paths[source->path_count]);
     /* A model's upper bound is what a chain takes in that model, where a busy unit hides the latency. */
     const bool is_measured = row->source->kind == KIND_MEASURED;
     for (size_t i = 0; i < source->path_count; i++)
         source->paths[i].is_upper_bound &= is_measured;
-    source->latency_is_upper_bound = is_measured && is_upper_bound(row->cost.latency, list);
-    const bool is_known = source->path_count > 0 || (list && !list->child);
-    cJSON_Delete(list);
-    return is_known;
+    source->latency_is_upper_bound = is_measured && is_upper_bound(row->cost.latency, &stored);
+    return source->path_count > 0 || stored.count == 0;
 }
 
 static PortNames *port_names_of(CoreCosts *costs, const Source *source) {

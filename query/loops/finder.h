@@ -65,8 +65,7 @@ void loop_finder_reset(LoopFinder *finder);
 
 bool loop_finder_add_label(LoopFinder *finder, Span name, Error *error);
 
-/* `*loop` is the innermost loop that this instruction closes, or NULL. After a loop, call loop_finder_reset.
- */
+/* `*loop` is the innermost loop that this instruction closes, or NULL. After one, call loop_finder_reset. */
 bool loop_finder_add(LoopFinder *finder, const ListingItem *item, const Resolution *resolution,
                      const Loop **loop, Error *error);
 

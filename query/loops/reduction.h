@@ -8,8 +8,8 @@
  * loop reads the partial results. */
 bool chain_is_reduction(const Chain *chain, const LoopBody *body);
 
-/* Marks the lines that access memory, lie on the chain, or take a value from such a line. The others keep
- * count. */
+/* Marks the lines that access memory, lie on the chain, or take a value from such a line. The others are the
+ * loop's overhead, which unrolling does not repeat. */
 void mark_data_lines(const Chain *chain, LoopBody *body);
 
 #endif
