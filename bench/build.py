@@ -21,7 +21,7 @@ from truth import LLVM
 BASELINE = [str(LLVM / "llvm-exegesis"), "--mode=latency", "--opcode-index=-1", "--mtriple=aarch64",
             "--benchmark-phase=prepare-and-assemble-snippet", "--mcpu=neoverse-n1", "--benchmarks-file=/dev/null"]
 FEATURES = {"aarch64": "+all", "riscv64": "+m,+a,+f,+d,+c,+b,+v", "x86_64": ""}
-REPEATS = 3
+REPEATS = 5
 
 
 def resident_megabytes(process: int) -> float:
@@ -91,23 +91,31 @@ def coverage(path: Path) -> list[Target]:
                   for isa in FEATURES)]
 
 
+def build_targets(folder: Path) -> list[Target]:
+    """The times, memory and size. The full database is left as `folder`/all.db."""
+    rounds = []
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as temporary:
+            fresh = Path(temporary)
+            rounds.append((seconds(BASELINE), seconds(build(fresh, "a.db", "--core=neoverse-n1")),
+                           seconds(build(fresh, "a.db", "--core=neoverse-v2")),
+                           seconds(build(fresh, "b.db", "--core=neoverse-n1"))))
+    unit, cold, further, cached = (statistics.median(column) for column in zip(*rounds))
+    folder.mkdir(parents=True)
+    everything, megabytes = seconds_and_megabytes(build(folder, "all.db", "--all"))
+    return [Target(f"T, on {os.cpu_count()} CPUs", unit, "s"),
+            Target("cold neoverse-n1", cold / unit, "T", at_most=2),
+            Target("then neoverse-v2", further / unit, "T", at_most=0.5),
+            Target("neoverse-n1 from the cache", cached / unit, "T", at_most=0.2),
+            Target("cold --all", everything / unit, "T", at_most=20),
+            Target("its memory, tools included", megabytes, "MB", at_most=500),
+            Target("its database", (folder / "all.db").stat().st_size / 1e6, "MB", at_most=40)]
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
-        folders = [Path(temporary, str(number)) for number in range(REPEATS)]
-        rounds = [(seconds(BASELINE), seconds(build(folder, "a.db", "--core=neoverse-n1")),
-                   seconds(build(folder, "a.db", "--core=neoverse-v2")),
-                   seconds(build(folder, "b.db", "--core=neoverse-n1"))) for folder in folders]
-        unit, cold, further, cached = (statistics.median(column) for column in zip(*rounds))
-        whole = Path(sys.argv[1] if sys.argv[1:] else temporary, "all")
-        everything, megabytes = seconds_and_megabytes(build(whole, "all.db", "--all"))
-        return report([Target(f"T, on {os.cpu_count()} CPUs", unit, "s"),
-                       Target("cold neoverse-n1", cold / unit, "T", at_most=2),
-                       Target("then neoverse-v2", further / unit, "T", at_most=0.5),
-                       Target("neoverse-n1 from the cache", cached / unit, "T", at_most=0.2),
-                       Target("cold --all", everything / unit, "T", at_most=20),
-                       Target("its memory, tools included", megabytes, "MB", at_most=500),
-                       Target("its database", (whole / "all.db").stat().st_size / 1e6, "MB", at_most=40),
-                       *coverage(whole / "all.db")])
+        folder = Path(sys.argv[1] if sys.argv[1:] else temporary, "all")
+        return report([*build_targets(folder), *coverage(folder / "all.db")])
 
 
 if __name__ == "__main__":
