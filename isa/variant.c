@@ -160,6 +160,11 @@ static bool sources_are_same(const Instruction *line) {
     return first_two_are_same(line) && line->registers[0].is_high_byte == line->registers[1].is_high_byte;
 }
 
+/* Haswell's short cut leaves out the accumulator. */
+static bool adds_only_carry(const Instruction *line) {
+    return immediate_is_zero(line) && line->register_count && line->registers[0].number != 0;
+}
+
 static bool tests_carry_and_zero(const Instruction *line) {
     return is_named(line, "cmova cmova[wlq] cmovbe* cmovna cmovna[wlq] cmovnbe* seta setbe setna setnbe");
 }
@@ -178,7 +183,7 @@ static const Rule X86_RULES[] = {
      "XOR32rr XOR64rr SUB32rr SUB64rr *XORP[SD]*rr *ANDNP[SD]*rr *PXOR*rr *PANDN*rr *PSUB*rr *PCMPGT[BWDQ]rr "
      "VPCMPGT[BWDQ][YZ]*rr CMP8rr CMP16rr CMP32rr CMP64rr",
      sources_are_same},
-    {"carry-only", "ADC??ri8", immediate_is_zero},
+    {"carry-only", "ADC??ri8 SBB??ri8", adds_only_carry},
     {"two-flags", "CMOV??r[rm] SETCC[rm]", tests_carry_and_zero},
     {"complex-address", "LEA*r", has_complex_address},
     {NULL, NULL, NULL},

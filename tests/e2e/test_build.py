@@ -214,21 +214,37 @@ def test_every_opcode_that_random_words_decode_to_is_known(built):
     assert len(decoded) > 3000 and decoded - {found["opcode"] for found in known} == set()
 
 
-@pytest.mark.parametrize("core", ["olympus", "neoverse-v1"])
-def test_every_extension_of_an_operand_gets_the_figures_of_its_own_line(perfdb, warm_cache, tmp_path, core):
-    operands = [f"{to}0, {to}1, w2, {sign}xt{width}" for to in "wx" for sign in "us" for width in "bhw"]
-    operands += ["x0, x1, x2, uxtx", "x0, x1, x2, sxtx"]
-    lines = [
-        f"{mnemonic} {text} #{shift}\n"
-        for mnemonic in ("add", "adds", "sub", "subs")
-        for text in operands
-        for shift in range(5)
-    ]
-    source = tmp_path / "extensions.s"
-    source.write_text("".join(lines))
+EXTENSIONS = [
+    f"{mnemonic} {operands} #{shift}"
+    for mnemonic in ("add", "adds", "sub", "subs")
+    for operands in (
+        *(f"{to}0, {to}1, w2, {sign}xt{width}" for to in "wx" for sign in "us" for width in "bhw"),
+        *(f"x0, x1, x2, {sign}xtx" for sign in "us"),
+    )
+    for shift in range(5)
+]
+CARRIES = [
+    f"{mnemonic} ${value}, %{register}"
+    for mnemonic in ("adc", "sbb")
+    for value in (0, 1)
+    for register in ("cl", "ax", "cx", "eax", "ecx", "rax", "r8")
+]
+
+
+@pytest.mark.parametrize(
+    "isa, core, lines",
+    [
+        ("aarch64", "olympus", EXTENSIONS),
+        ("aarch64", "neoverse-v1", EXTENSIONS),
+        ("x86_64", "haswell", CARRIES),
+    ],
+)
+def test_operands_that_change_the_cost_get_their_own_figures(perfdb, warm_cache, tmp_path, isa, core, lines):
+    source = tmp_path / "lines.s"
+    source.write_text("".join(f"{line}\n" for line in lines))
     perfdb("build", "--core", core, "--llvm", LLVM, "--cache", warm_cache)
     report = subprocess.check_output(
-        [LLVM / "llvm-mca", "--mtriple=aarch64", f"--mcpu={core}", "--instruction-tables", "--json", source]
+        [LLVM / "llvm-mca", f"--mtriple={isa}", f"--mcpu={core}", "--instruction-tables", "--json", source]
     )
     own = json.loads(report)["CodeRegions"][0]["InstructionInfoView"]["InstructionList"]
     found = perfdb.json("annotate", source, "--core", core)
