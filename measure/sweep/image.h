@@ -29,6 +29,7 @@ typedef struct {
     size_t loop_end;  /* the offset of the count and the branch that close the loop */
     size_t instances; /* how often one iteration does what is measured */
     bool is_throughput;
+    bool has_address;
     State start;
 } Image;
 

@@ -30,7 +30,7 @@ static uint32_t run_of(const Slot *slot, unsigned number) {
     return (uint32_t)(((UINT64_C(1) << slot->width) - 1) << number);
 }
 
-void writer_set_value(LoopWriter *writer, const Slot *slot, uint8_t number) {
+static void set_value(LoopWriter *writer, const Slot *slot, uint8_t number) {
     State *const start = &writer->loop.start;
     for (unsigned i = number; i < number + slot->width && i < BANK_SIZE; i++)
         start->values[slot->bank][i] = slot->value;
@@ -66,7 +66,7 @@ static uint8_t take_at(LoopWriter *writer, const Slot *slot, unsigned number) {
     if (number == BANK_SIZE)
         return 0;
     writer->available[slot->bank] &= ~run_of(slot, number);
-    writer_set_value(writer, slot, (uint8_t)number);
+    set_value(writer, slot, (uint8_t)number);
     return (uint8_t)number;
 }
 
@@ -144,10 +144,6 @@ size_t writer_finish(LoopWriter *writer) {
     return NO_LOOP;
 }
 
-const char *loop_set_text(const LoopSet *set, size_t step) {
-    return set->pool.lines.items[set->steps.items[step].line].text;
-}
-
 static bool add_code(const LoopSet *set, const Loop *loop, Steps steps, Buffer *code) {
     for (size_t i = steps.first; i < steps.first + steps.count; i++) {
         const Step step = set->steps.items[i];
@@ -161,8 +157,10 @@ static bool add_code(const LoopSet *set, const Loop *loop, Steps steps, Buffer *
 
 static Image link_loop(LoopSet *set, const Loop *loop, Buffer *code) {
     const size_t repeats = loop->block.count < BODY_LINES ? BODY_LINES / loop->block.count : 1;
-    Image image = {
-        .instances = repeats * loop->instances, .is_throughput = loop->is_throughput, .start = loop->start};
+    Image image = {.instances = repeats * loop->instances,
+                   .is_throughput = loop->is_throughput,
+                   .has_address = subject_find(loop->subject, BANK_GENERAL, USE_BASE) != NO_SLOT,
+                   .start = loop->start};
     bool is_whole = add_code(set, loop, loop->enter, code);
     const size_t top = code->size;
     for (size_t i = 0; i < repeats; i++)

@@ -43,7 +43,6 @@ typedef struct {
 } LoopSet;
 
 bool loop_set_assemble(LoopSet *set, Assembler assembler, Error *error);
-const char *loop_set_text(const LoopSet *set, size_t step);
 void loop_set_release(LoopSet *set);
 
 /* Writes one loop at a time. A step that cannot be taken spoils the loop, and is noticed by writer_finish. */
@@ -64,7 +63,6 @@ bool writer_has_room(const LoopWriter *writer, const Slot *slot);
 uint8_t writer_take(LoopWriter *writer, const Slot *slot);
 /* The same for a register that the subject's line will not name. */
 uint8_t writer_take_spare(LoopWriter *writer, const Slot *slot);
-void writer_set_value(LoopWriter *writer, const Slot *slot, uint8_t number);
 
 /* `place` tells apart the addresses of instances, where the dialect can displace them. */
 void writer_add_subject(LoopWriter *writer, const Numbering *numbers, size_t place);

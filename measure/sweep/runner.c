@@ -53,6 +53,12 @@ bool tally_figure(const Tally *tally, Figure *figure) {
     return false;
 }
 
+bool tally_is_doubtful(const Tally *tally) {
+    Figure figure;
+    tally_figure(tally, &figure);
+    return tally->has_doubtful && figure.value > tally->lowest_sure * (1 + 2 * AGREEMENT);
+}
+
 static bool needs_visit(const Tally *tally) {
     Figure figure;
     return tally->is_wanted && !tally->signal && tally->visit_count < MAX_VISITS &&
@@ -105,7 +111,8 @@ static Reading read_gauge(Child *child) {
     quiet_learn(&board->runner.quiet, reading);
     if (board->runner.quiet.epoch != epoch)
         for (size_t i = 0; i < board->count; i++)
-            board->tallies[i].visit_count = 0;
+            board->tallies[i] =
+                (Tally){.is_wanted = board->tallies[i].is_wanted, .signal = board->tallies[i].signal};
     return reading;
 }
 
@@ -162,10 +169,17 @@ static bool visit(Child *child, size_t index) {
         return true;
     }
     alarm(HANG_SECONDS);
-    const double cycles = sample(child, child->images[index].is_throughput);
-    if (!isnan(cycles))
-        tally_add_visit(tally, cycles / (double)child->images[index].instances);
-    return !isnan(cycles);
+    const Image *const image = &child->images[index];
+    const double cycles = sample(child, image->is_throughput) / (double)image->instances;
+    if (isnan(cycles))
+        return false;
+    tally_add_visit(tally, cycles);
+    if (image->is_throughput && image->has_address &&
+        settle_doubts(child->board->runner.core, &child->gauge, cycles))
+        tally->has_doubtful = true;
+    else if (tally->lowest_sure == 0 || cycles < tally->lowest_sure)
+        tally->lowest_sure = cycles;
+    return true;
 }
 
 /* One visit to each loop in turn, so that a loop's visits lie far apart. Gives an errno value. */

@@ -14,11 +14,16 @@ typedef struct {
     int signal; /* that ended the loop, or 0; SIGALRM for a hang */
     size_t visit_count;
     double visits[MAX_VISITS]; /* cycles for one instance, from moments that lie apart, lowest first */
+    double lowest_sure; /* of the visits that no slow state of the core can have held back; 0 for none */
+    bool has_doubtful;  /* other visits */
 } Tally;
 
 void tally_add_visit(Tally *tally, double cycles);
 /* Whether enough visits agree. If not, the figure is the median and spread of them all, or NAN. */
 bool tally_figure(const Tally *tally, Figure *figure);
+
+/* Whether the figure rests on visits that a slow state may have held back. */
+bool tally_is_doubtful(const Tally *tally);
 
 /* Start with `machine` and `core`, which are borrowed, and the rest zero. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "measure/sweep/verdict.h"
 
-/* A form that is noisy goes to the back of the queue, and is measured anew at another time. */
+/* A form that is noisy or in doubt goes to the back of the queue, and is measured anew at another time. */
 enum { BATCH_FORMS = 200, ATTEMPTS = 3 };
 
 static const double CHECKPOINT_SECONDS = 5;
@@ -57,7 +57,7 @@ static bool add_rows(Sweeper *sweeper, const Experiment *experiments, size_t cou
                                         verdict.note ? verdict.note : "", verdict.note ? "; " : "");
         if (!arena_check(arena, error))
             return false;
-        if (verdict.cost.status != STATUS_NOISY || sweeper->attempt == ATTEMPTS)
+        if (!verdict.is_worth_retrying || sweeper->attempt == ATTEMPTS)
             run_add_instruction(sweeper->run, form->form, verdict.cost, verdict.note);
         else if (!ARRAY_PUSH(&sweeper->queue, form))
             return FAIL_MEMORY(error);

@@ -16,7 +16,7 @@ static const double FRACTION = 0.08;
 typedef struct {
     const Tally *tallies;
     int signal;
-    bool is_unstable, is_untimed;
+    bool is_unstable, is_untimed, is_doubtful;
     double spread;
 } Evidence;
 
@@ -96,6 +96,9 @@ static double throughput_of(const Throughput *throughput, Evidence *evidence, Bu
     }
     if (best != throughput->loops[THROUGHPUT_PLAIN])
         add_note(note, "throughput includes moves that cut the chain through a fixed register or the flags");
+    evidence->is_doubtful = tally_is_doubtful(&evidence->tallies[best]);
+    if (evidence->is_doubtful)
+        add_note(note, "throughput is an upper bound: the core was in a state that slows loads and stores");
     return rely_on(evidence, best);
 }
 
@@ -243,6 +246,7 @@ static Verdict gap(RowStatus status, const char *reason) {
     Verdict verdict = {.cost = cost_unknown()};
     verdict.cost.status = status;
     verdict.cost.reason = reason;
+    verdict.is_worth_retrying = status == STATUS_NOISY;
     return verdict;
 }
 
@@ -275,6 +279,7 @@ Verdict verdict_of(const Experiment *experiment, const Tally *tallies, Arena *ar
         return fault(evidence.signal, arena);
     if (evidence.is_untimed)
         return gap(STATUS_NOISY, "something else was using the core at every try");
+    verdict.is_worth_retrying = evidence.is_unstable || evidence.is_doubtful;
     if (evidence.is_unstable) {
         verdict.cost.status = STATUS_NOISY;
         verdict.cost.reason = "repeated timings did not agree";

@@ -13,6 +13,7 @@ void verdict_want(const Experiment *experiment, Tally *tallies);
 typedef struct {
     Cost cost;
     const char *note;
+    bool is_worth_retrying;
 } Verdict;
 
 /* For a subject that was not refused. */

@@ -68,6 +68,10 @@ static inline void fixture_close(Fixture *fixture) {
     loop_set_release(&fixture->set);
 }
 
+static inline const char *loop_set_text(const LoopSet *set, size_t step) {
+    return set->pool.lines.items[set->steps.items[step].line].text;
+}
+
 static inline void fixture_add_lines(const Fixture *fixture, Steps steps, Buffer *text) {
     for (size_t i = steps.first; i < steps.first + steps.count; i++)
         buffer_format(text, "%s\n", loop_set_text(&fixture->set, i));

@@ -2,6 +2,7 @@
 #include "sweep_fixture.h"
 
 #include "base/file.h"
+#include "measure/sweep/settle.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -38,6 +39,26 @@ TEST(a_figure_that_stays_unstable_is_noisy) {
     assert_true(verdict.cost.spread > 0.5);
     assert_int_equal(verdict_of(fixture.experiment, &never_quiet, &fixture.set.pool.arena).cost.status,
                      STATUS_NOISY);
+    fixture_close(&fixture);
+}
+
+TEST(a_throughput_from_a_slow_state_is_only_a_bound) {
+    assert_true(settle_explains(0.76, 0.76) && settle_explains(0.4, 0.7) && settle_explains(0.6, NAN));
+    assert_false(settle_explains(0.56, 0.5) || settle_explains(0.5, 0.76) || settle_explains(1, 0.76));
+    static const struct {
+        double lowest_sure;
+        bool is_bound;
+    } cases[] = {{0, true}, {0.5, true}, {0.76, false}};
+    Fixture fixture;
+    fixture_open(&fixture, (Given){ISA_AARCH64, "mov x0, #5", "w", MEMORY_NONE, NULL});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Tally tally = TALLY(0.76, 0.76, 0.76, 0.76);
+        tally.has_doubtful = true;
+        tally.lowest_sure = cases[i].lowest_sure;
+        const Verdict verdict = verdict_of(fixture.experiment, &tally, &fixture.set.pool.arena);
+        assert_int_equal(verdict.is_worth_retrying, cases[i].is_bound);
+        assert_int_equal(span_contains(span_of(verdict.note), "upper bound"), cases[i].is_bound);
+    }
     fixture_close(&fixture);
 }
 
@@ -155,6 +176,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(visits_that_agree_give_a_figure),
         cmocka_unit_test(a_figure_that_stays_unstable_is_noisy),
+        cmocka_unit_test(a_throughput_from_a_slow_state_is_only_a_bound),
         cmocka_unit_test(only_timings_between_quiet_readings_count),
         cmocka_unit_test(only_ordinary_computation_runs),
 #if defined(__x86_64__) || defined(__aarch64__)

@@ -97,19 +97,20 @@ static bool start_drivers(Vulkan *vulkan, Error *error) {
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/lsan_interface.h>
 
-bool vulkan_open(Vulkan *vulkan, Error *error) {
+static bool vulkan_open(Vulkan *vulkan, Error *error) {
     __lsan_disable();
     const bool started = start_drivers(vulkan, error);
     __lsan_enable();
     return started;
 }
 #else
-bool vulkan_open(Vulkan *vulkan, Error *error) {
+static bool vulkan_open(Vulkan *vulkan, Error *error) {
     return start_drivers(vulkan, error);
 }
 #endif
 
-void vulkan_close(Vulkan *vulkan) {
+/* It follows vulkan_open, whatever that returned. */
+static void vulkan_close(Vulkan *vulkan) {
     if (vulkan->instance)
         vulkan->DestroyInstance(vulkan->instance, NULL);
     *vulkan = (Vulkan){0};
@@ -166,7 +167,8 @@ static void ask_about_driver(const Vulkan *vulkan, VulkanDevice *device) {
     snprintf(device->driver, sizeof device->driver, "%s %s", driver.driverName, driver.driverInfo);
 }
 
-bool vulkan_describe(const Vulkan *vulkan, uint32_t index, VulkanDevice *device, Error *error) {
+/* False, with the reason, for a device that cannot run the suite. */
+static bool vulkan_describe(const Vulkan *vulkan, uint32_t index, VulkanDevice *device, Error *error) {
     *device = (VulkanDevice){.handle = vulkan->devices[index]};
     vulkan->GetPhysicalDeviceProperties(device->handle, &device->properties);
     device->software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

@@ -27,7 +27,6 @@
 
 enum { VULKAN_MAX_DEVICES = 32 };
 
-/* Start from {0}; the holder calls vulkan_close, whatever vulkan_open returned. */
 typedef struct {
 #define DECLARE(name) PFN_vk##name name;
     VULKAN_FUNCTIONS(DECLARE)
@@ -37,9 +36,7 @@ typedef struct {
     uint32_t device_count;
 } Vulkan;
 
-bool vulkan_open(Vulkan *vulkan, Error *error);
-void vulkan_close(Vulkan *vulkan);
-/* Its last step. Devices after the first VULKAN_MAX_DEVICES are left out. */
+/* Devices after the first VULKAN_MAX_DEVICES are left out. */
 bool vulkan_list_devices(Vulkan *vulkan, Error *error);
 
 bool vulkan_succeeded(VkResult result, const char *call, Error *error);
@@ -58,9 +55,6 @@ typedef struct {
     uint32_t queue_family; /* computes, and has timestamps */
     uint32_t timestamp_bits;
 } VulkanDevice;
-
-/* False, with the reason, for a device that cannot run the suite. */
-bool vulkan_describe(const Vulkan *vulkan, uint32_t index, VulkanDevice *device, Error *error);
 
 /* A logical device with one queue and, where there is one, the dot product. The caller destroys it. */
 bool vulkan_create_device(const Vulkan *vulkan, const VulkanDevice *device, VkDevice *created, Error *error);
