@@ -2,11 +2,14 @@
 
 import json
 import os
+import platform
 import shutil
 import sqlite3
 import subprocess
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from targets import PROGRAM
@@ -28,7 +31,12 @@ measurements:
 error: ''
 ...
 """
-ROWS = "core, isa, opcode, variant, source_id, status, latency, latency_paths, rthroughput, uops, ports"
+FORMS = "core, isa, opcode, variant, source_id"
+ROWS = f"{FORMS}, status, latency, latency_paths, rthroughput, uops, ports"
+COLD_CORES = {"aarch64": "neoverse-v2", "riscv64": "sifive-x280", "x86_64": "znver3"}
+# Between them these load, store, divide, set flags, and are refused.
+SWEPT = {"aarch64": ("neoverse-n1", "MADDXrrr LDRXpost STRXui UDIVWr ADCSXr FMLAv4f32 FCVTZSUXDr SVC"),
+         "x86_64": ("znver3", "MUL64r MOV64mr ADC64mr DIV32r VFMADD231PSYm CVTSI2SDrr SYSCALL")}
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,18 @@ class Case:
     arguments: list[str]
     writes: bool = True
     repeats: bool = True  # two runs give the same output and rows
-    is_cold: bool = False  # it starts with an empty stage cache
+    cached: str | None = "*"  # the entries of the stage cache that it starts with
+    faults: tuple[str, ...] = ("time", "kill", "disk", "memory")
+    start: str = "start.db"
+    is_replayed: bool = False  # see tests/stand_ins/replay.c; a finished run gives the usual bytes
+    until: str | None = None  # allocations fail only until it has made this file
+    family: str | None = None  # a call stack is tried once in each
+
+
+def replayed(name: str, arguments: list[str], start: str, cached: str | None = "*", until: str | None = None,
+             family: str | None = None) -> Case:
+    return Case(name, arguments, cached=cached, faults=("memory",), start=start, is_replayed=True,
+                until=until, family=family)
 
 
 def result_file(name: str, latency: int) -> str:
@@ -59,7 +78,8 @@ class Site:
     def __init__(self, folder: Path, cache: Path | None, url: str):
         self.folder, self.url = folder, url
         self.cache = cache or folder / "cache"
-        self.database = folder / "start.db"
+        self.recordings = folder / "recordings"
+        self.recordings.mkdir()
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith("XDG_") and not name.lower().endswith("_proxy")}
         self.environment["HOME"] = str(folder)
@@ -68,22 +88,47 @@ class Site:
         return subprocess.run([PROGRAM, *arguments, "--db", database], env=self.environment, cwd=self.folder,
                               stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True).stdout
 
-    def prepare(self, has_host: bool) -> None:
+    def build(self, database: Path, core: str) -> None:
+        self.run(database, "build", f"--core={core}", "--llvm", LLVM, "--cache", self.cache)
+
+    def prepare(self, cases: list[Case]) -> None:
         files = {"loop.s": LOOP, "sheet.csv": SHEET, "run.yaml": EXEGESIS, "old.json": result_file("old", 6),
                  "new.json": result_file("new", 7)}
         for name, text in files.items():
             (self.folder / name).write_text(text)
-        tools = ("--llvm", LLVM, "--cache", str(self.cache))
-        self.run(self.database, "build", "--core=neoverse-n1", *tools)
-        other = Path(shutil.copyfile(self.database, self.folder / "other.db"))
-        self.run(other, "build", "--core=neoverse-v2", *tools)
+        names, starts = {case.name for case in cases}, {case.start for case in cases}
+        for isa, core in COLD_CORES.items():
+            if f"stages-{isa}" in names:
+                self.build(self.folder / "warming.db", core)
+        if "swept.db" in starts:
+            self.build(self.folder / "swept.db", SWEPT[platform.machine()][0])
+        if "start.db" in starts:
+            self.prepare_release("measure" in names)
+        for start in starts:
+            self.run(self.folder / start, "import", "old.json")
+
+    def prepare_release(self, has_host: bool) -> None:
+        database = self.folder / "start.db"
+        self.build(database, "neoverse-n1")
+        other = Path(shutil.copyfile(database, self.folder / "other.db"))
+        self.build(other, "neoverse-v2")
         self.run(other, "import", "new.json")
         if has_host:
-            self.run(self.database, "measure", "--opcode=add", *tools)
-            shutil.copyfile(self.database, self.folder / "released.db")
+            self.run(database, "measure", "--opcode=add", "--llvm", LLVM, "--cache", self.cache)
+            shutil.copyfile(database, self.folder / "released.db")
         released = self.folder / "released.db" if has_host else other
         self.run(released, "release", "--output=release", "--level=1")
-        self.run(self.database, "import", "old.json")
+
+    def replayed_cases(self, tools: list[str]) -> Iterator[Case]:
+        """A cold build is split in two, so that its later stages need not wait for the catalogue."""
+        for isa, core in COLD_CORES.items():
+            build = ["build", f"--core={core}", *tools]
+            yield replayed(f"catalogue-{isa}", build, "bare.db", None, "cache/catalogue-*", "catalogue")
+            yield replayed(f"stages-{isa}", build, "bare.db", "catalogue-*", family="stages")
+        if platform.machine() in SWEPT:
+            core, opcodes = SWEPT[platform.machine()]
+            yield replayed("sweep", ["measure", f"--core={core}", "--output=run.json", *tools,
+                                     *(f"--opcode={opcode}" for opcode in opcodes.split())], "swept.db")
 
     def cases(self) -> list[Case]:
         tools = ["--llvm", LLVM, "--cache", "cache", "--jobs=1"]
@@ -99,14 +144,16 @@ class Site:
         }
         return [
             Case("build", ["build", "--core=neoverse-v2", *tools]),
-            Case("build-cold", ["build", "--core=neoverse-v2", *tools[:-1]], is_cold=True),
-            Case("measure", ["measure", "--opcode=*mul[lw]", *tools], repeats=False),
+            Case("build-cold", ["build", "--core=neoverse-v2", *tools[:-1]], cached=None, faults=("time",)),
+            Case("measure", ["measure", "--opcode=*mul[lw]", *tools], repeats=False,
+                 faults=("time", "kill", "disk")),
             Case("measure-suite", ["measure", "--suite=attention", "--history=32", "--rows=1",
                                    "--output=run.json"], repeats=False),
             Case("import", ["import", *inputs, core]),
             Case("import-database", ["import", other]),
             Case("fetch", ["fetch", f"{self.url}/release/"]),
-            *(Case(name, arguments, writes=False) for name, arguments in readers.items()),
+            *(Case(name, arguments, writes=False, faults=("memory",)) for name, arguments in readers.items()),
+            *self.replayed_cases(tools),
         ]
 
 
@@ -115,26 +162,41 @@ class Trial:
 
     def __init__(self, site: Site, case: Case, folder: Path):
         self.site, self.case, self.folder = site, case, folder
-        self.database = folder / "perfdb.db" if case.writes else site.database
+        self.original = site.folder / case.start
+        self.database = folder / "perfdb.db" if case.writes else self.original
         if case.writes:
-            shutil.copyfile(site.database, self.database)
-        if "cache" in case.arguments and not case.is_cold:
-            shutil.copytree(site.cache, folder / "cache", copy_function=os.symlink,
-                            ignore=shutil.ignore_patterns("*.part"))
+            shutil.copyfile(self.original, self.database)
+        (folder / "cache").mkdir()
+        for entry in site.cache.iterdir() if case.cached and "cache" in case.arguments else []:
+            if fnmatch(entry.name, str(case.cached)) and entry.suffix != ".part":
+                (folder / "cache" / entry.name).symlink_to(entry)
 
-    def start(self, fault: dict[str, str]) -> subprocess.Popen[str]:
-        environment = {**self.site.environment, "PERFDB_DB": str(self.database), **fault}
+    def start(self, fault: dict[str, str], own_session: bool = False) -> subprocess.Popen[str]:
+        """A session of its own shows its orphans, but Linux then lets it escape `nice`."""
+        if self.case.is_replayed:
+            fault = {**fault, "FAULT_REPLAY": str(self.site.recordings)}
+        name = "perfdb.db" if self.case.writes else str(self.database)
+        environment = {**self.site.environment, "PERFDB_DB": name, **fault}
         return subprocess.Popen([FAULTY if fault else PROGRAM, *self.case.arguments], env=environment,
                                 cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
-                                errors="replace", start_new_session=True)
+                                errors="replace", start_new_session=own_session)
 
     def leftovers(self) -> list[str]:
         return [path.name for path in self.folder.rglob("*") if path.suffix in (".part", ".draft")]
 
     def is_untouched(self) -> bool:
-        return not self.case.writes or self.database.read_bytes() == self.site.database.read_bytes()
+        return not self.case.writes or self.database.read_bytes() == self.original.read_bytes()
 
-    def lacks(self, other: Path) -> str | None:
+    def wrong_file(self, usual: "Trial", pattern: str) -> str | None:
+        """One of the files that this run made is not as the usual run made it."""
+        for path in self.folder.glob(pattern):
+            twin = usual.folder / path.relative_to(self.folder)
+            if path.is_file() and not path.is_symlink() and not (
+                    twin.exists() and twin.read_bytes() == path.read_bytes()):
+                return f"{path.name} is not as usual"
+        return None
+
+    def lacks(self, other: Path, fields: str = ROWS) -> str | None:
         """What is wrong with the database, which must be sound and have every row of `other`."""
         if self.database.read_bytes() == other.read_bytes():
             return None
@@ -142,7 +204,7 @@ class Trial:
             if (verdict := connection.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 return f"integrity check: {verdict}"
             connection.execute("ATTACH ? AS other", (f"file:{other}?mode=ro",))
-            for view, columns in (("timings", ROWS), ("kernels", "*")):
+            for view, columns in (("timings", fields), ("kernels", "*")):
                 lost = connection.execute(f"SELECT {columns} FROM other.{view} EXCEPT"
                                           f" SELECT {columns} FROM main.{view}").fetchone()
                 if lost:

@@ -2,7 +2,8 @@
 
 A killed writer leaves a sound database with every earlier row and no process, and the same command then
 finishes and leaves no temporary file. A command that is refused a write or memory either gives its usual
-result, or says so with exit status 3 and changes nothing. It needs a build with -DPERFDB_TESTS=ON.
+result, or says so with exit status 3, loses no row and leaves no wrong entry in the stage cache.
+It needs a build with -DPERFDB_TESTS=ON.
 """
 
 import argparse
@@ -13,14 +14,16 @@ import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from fault_cases import Case, Site, Trial
+from fault_cases import FORMS, Case, Site, Trial
 from targets import Target, report
 
 PATIENCE_SECONDS = 900
@@ -34,27 +37,43 @@ KILLS = {"build": 47, "build-cold": 3, "measure": 25, "measure-suite": 25, "impo
          "import-database": 25, "fetch": 50}
 
 
+@dataclass
+class Census:
+    writes: list[int] = field(default_factory=list)
+    stacks: dict[str, int] = field(default_factory=dict)  # the first allocation with each call stack
+
+
 @dataclass(frozen=True)
 class Usual:
     """A run without a fault."""
     trial: Trial
     output: str
     seconds: float
-    census: dict[str, list[int]]
+    census: Census
 
 
-def run_usual(site: Site, case: Case, wants_census: bool) -> Usual:
+def read_census(log: Path, until: str | None) -> Census:
+    census = Census()
+    for kind, first, *rest in map(str.split, log.read_text().splitlines()):
+        if kind == "write":
+            census.writes.append(int(first))
+        elif kind == "malloc":
+            census.stacks[rest[0]] = int(first)
+        elif until and fnmatch(first, until):
+            break
+    return census
+
+
+def run_usual(site: Site, case: Case, settings: dict[str, str]) -> Usual:
     trial = Trial(site, case, Path(tempfile.mkdtemp(dir=site.folder)))
-    log = trial.folder / "census"
     began = time.monotonic()
-    process = trial.start({"FAULT_CENSUS": str(log)} if wants_census else {})
+    process = trial.start(settings)
     output, said = process.communicate(timeout=PATIENCE_SECONDS)
     if process.returncode != 0:
         sys.exit(f"{case.name} fails without a fault: {said}")
-    census: dict[str, list[int]] = {"malloc": [], "write": []}
-    for line in log.read_text().splitlines() if wants_census else []:
-        census[line.split()[0]].append(int(line.split()[1]))
-    return Usual(trial, output, time.monotonic() - began, census)
+    log = settings.get("FAULT_CENSUS")
+    return Usual(trial, output, time.monotonic() - began,
+                 read_census(trial.folder / log, case.until) if log else Census())
 
 
 def has_orphan(session: int) -> bool:
@@ -77,18 +96,25 @@ def differs(trial: Trial, usual: Usual, output: str) -> str | None:
         return None
     if trial.is_untouched():
         return "it stored nothing"
-    return trial.lacks(usual.trial.database if trial.case.repeats else trial.site.database)
+    if trial.case.is_replayed:
+        return trial.wrong_file(usual.trial, "**/*")
+    return trial.lacks(usual.trial.database if trial.case.repeats else trial.original)
 
 
 def finish(trial: Trial, usual: Usual) -> str | None:
     again = trial.start({})
     output, said = again.communicate(timeout=PATIENCE_SECONDS)
-    return f"the next run fails: {said}" if again.returncode != 0 else differs(trial, usual, output)
+    if again.returncode != 0:
+        return f"the next run fails: {said}"
+    # The made-up timings of a sweep that goes on depend on which forms are left.
+    if trial.case.is_replayed:
+        return trial.lacks(usual.trial.database, FORMS)
+    return differs(trial, usual, output)
 
 
 def kill(trial: Trial, usual: Usual, moment: float) -> str | None:
     """`moment` is a share of the usual time if below 1, else the number of a file operation."""
-    with trial.start({"FAULT_KILL": str(moment)} if moment >= 1 else {}) as process:
+    with trial.start({"FAULT_KILL": str(moment)} if moment >= 1 else {}, own_session=True) as process:
         try:
             process.wait(PATIENCE_SECONDS if moment >= 1 else moment * usual.seconds)
         except subprocess.TimeoutExpired:
@@ -96,7 +122,7 @@ def kill(trial: Trial, usual: Usual, moment: float) -> str | None:
     landed.append(process.returncode < 0)
     if has_orphan(process.pid):
         return "a child lives on"
-    return trial.lacks(trial.site.database) or finish(trial, usual)
+    return trial.lacks(trial.original) or finish(trial, usual)
 
 
 def refuse(setting: str, words: tuple[str, ...], trial: Trial, usual: Usual, moment: float) -> str | None:
@@ -106,14 +132,19 @@ def refuse(setting: str, words: tuple[str, ...], trial: Trial, usual: Usual, mom
     if process.returncode == 0:
         return differs(trial, usual, output)
     if GLIBC_GIVES_UP in said:
-        return trial.lacks(trial.site.database)
+        return trial.lacks(trial.original)
     if process.returncode != 3 or not any(word in said for word in words):
         return f"exit status {process.returncode}: {said[-1500:]}"
     if trial.leftovers():
         return f"it leaves {trial.leftovers()}"
+    if harm := trial.wrong_file(usual.trial, "cache/*"):
+        return harm
+    if trial.is_untouched() and setting == "FAULT_MALLOC":
+        return None  # the next run starts where the usual one did
     # A command may fail as it prints what it has stored, and a sweep keeps what it has finished.
-    harm = None if trial.is_untouched() else trial.lacks(trial.site.database)
-    return harm or (finish(trial, usual) if setting == "FAULT_DISK" else None)
+    if trial.case.is_replayed and usual.trial.lacks(trial.database):
+        return "it kept a wrong row"
+    return trial.lacks(trial.original) or finish(trial, usual)
 
 
 Fault = Callable[[Trial, Usual, float], str | None]
@@ -121,6 +152,19 @@ FAULTS: dict[str, Fault] = {
     "time": kill, "kill": kill, "disk": partial(refuse, "FAULT_DISK", ("space",)),
     "memory": partial(refuse, "FAULT_MALLOC", MEMORY_WORDS)}
 landed: list[bool] = []
+tried_stacks: defaultdict[str, set[str]] = defaultdict(set)
+
+
+def choose_allocations(usual: Usual, options: argparse.Namespace, dice: random.Random) -> Sequence[float]:
+    case, stacks = usual.trial.case, usual.census.stacks
+    if options.every:
+        last = max(stacks.values())
+        return dice.sample(range(1, last + 1), min(last, options.allocations))
+    known = tried_stacks[case.family or case.name]
+    new = [stack for stack in stacks if stack not in known]
+    chosen = dice.sample(new, min(len(new), options.allocations))
+    known.update(chosen)
+    return [stacks[stack] for stack in chosen]
 
 
 def choose_moments(fault: str, usual: Usual, options: argparse.Namespace,
@@ -128,10 +172,9 @@ def choose_moments(fault: str, usual: Usual, options: argparse.Namespace,
     if fault == "time":
         return [dice.random() for _ in range(-(-KILLS[usual.trial.case.name] * options.kills // 200))]
     if fault == "memory":
-        stacks = range(1, usual.census["malloc"][-1] + 1) if options.every else usual.census["malloc"]
-        return list(dice.sample(stacks, min(len(stacks), options.allocations)))
+        return choose_allocations(usual, options, dice)
     # The last two operations, the sync and the rename, are always among them.
-    *others, sync, rename = usual.census["write"]
+    *others, sync, rename = usual.census.writes
     return [rename, sync, *dice.sample(others, min(len(others), options.writes))][:options.writes]
 
 
@@ -145,15 +188,15 @@ def attempt(fault: str, usual: Usual, moment: float) -> bool:
 
 
 def try_case(site: Site, case: Case, options: argparse.Namespace) -> list[Target]:
-    wanted = {"time": options.kills and case.writes,
-              "kill": options.writes and case.writes and not case.is_cold,
-              "memory": options.allocations and not case.is_cold}
-    wanted["disk"] = wanted["kill"]
+    counts = {"time": options.kills, "kill": options.writes, "disk": options.writes,
+              "memory": options.allocations}
     targets = []
     usual = None
-    for fault in (fault for fault in FAULTS if wanted[fault]):
-        if not usual or (fault != "time" and not usual.census["malloc"]):
-            usual = run_usual(site, case, fault != "time")
+    for fault in (fault for fault in case.faults if counts[fault]):
+        if case.is_replayed:
+            run_usual(site, case, {"FAULT_RECORD": "1"})
+        if not usual or not usual.census.stacks:
+            usual = run_usual(site, case, {} if fault == "time" else {"FAULT_CENSUS": "census"})
         moments = choose_moments(fault, usual, options, random.Random(f"{options.seed} {case.name} {fault}"))
         landed.clear()
         with ThreadPoolExecutor(options.jobs) as pool:
@@ -195,7 +238,7 @@ def main() -> int:
         cases = [case for case in site.cases() if case.name in options.cases or not options.cases]
         if unknown := set(options.cases) - {case.name for case in cases}:
             parser.error(f"no such case: {', '.join(unknown)}")
-        site.prepare(any(case.name == "measure" for case in cases))
+        site.prepare(cases)
         targets = [target for case in cases for target in try_case(site, case, options)]
         server.shutdown()
     return report(targets)

@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+import platform
+import re
 import resource
 import shutil
 import signal
@@ -32,15 +34,27 @@ def runs(perfdb):
             perfdb.sql("SELECT source_id FROM sources WHERE name = 'perfdb' ORDER BY 1")]
 
 
-@pytest.mark.skipif(not PROGRAM.with_name("perfdb_faulty").exists(), reason="perfdb_faulty needs glibc")
-def test_a_sample_of_kills_full_disks_and_failed_allocations(warm_cache):
-    done = subprocess.run(
-        [sys.executable, ROOT / "bench" / "faults.py", "build", "measure-suite", "import", "fetch", "query",
-         "summary", "--kills=4", "--writes=1", "--allocations=6", "--cache", warm_cache],
-        env={**os.environ, "PERFDB": str(PROGRAM)}, capture_output=True, text=True)
+def sample_faults(cache, *arguments):
+    if not PROGRAM.with_name("perfdb_faulty").exists():
+        pytest.skip("perfdb_faulty needs glibc")
+    done = subprocess.run([sys.executable, ROOT / "bench" / "faults.py", *arguments, "--cache", cache],
+                          env={**os.environ, "PERFDB": str(PROGRAM)}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_sample_of_kills_full_disks_and_failed_allocations(warm_cache):
+    said = sample_faults(warm_cache, "build", "measure-suite", "import", "fetch", "query", "summary",
+                         "--kills=4", "--writes=1", "--allocations=6")
     for fault in ("kill", "disk"):
-        assert done.stdout.count(f", {fault}: 1 runs, 1 stopped") == 4
+        assert said.count(f", {fault}: 1 runs, 1 stopped") == 4
+
+
+@pytest.mark.parametrize("case", ["stages-aarch64", "sweep"])
+def test_a_sample_of_failed_allocations_with_the_tools_replayed(warm_cache, case):
+    if case == "sweep" and platform.machine() not in ("aarch64", "x86_64"):
+        pytest.skip("bench/fault_cases.py has no forms of this ISA to sweep")
+    assert re.search(r"memory: 8 runs, [1-8] stopped", sample_faults(warm_cache, case, "--allocations=8"))
 
 
 def test_writers_take_turns_while_readers_go_on(perfdb, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -12,6 +13,8 @@ from contextlib import closing
 import pytest
 
 from conftest import LLVM, PROGRAM
+from faulty_llvm import faulty_llvm
+from releases import instruction, write_run
 
 HOSTS = {
     "x86_64": {"core": "znver3", "multiply": "IMUL64rr", "load": "MOV64rm", "divide": "DIV32r",
@@ -124,6 +127,33 @@ printf '%s\\n' "$input" | {LLVM}/llvm-mc "$@"
     rows, (finished,) = measured(built_copy), runs(built_copy)
     assert finished["source_id"] == run["source_id"] and finished["sweep"] == "complete"
     assert len(rows) > len(kept) and all(row in rows for row in kept)
+
+
+def test_readers_and_another_writer_go_on_during_a_sweep(built_copy, tmp_path):
+    """Its llvm-mc waits for the test, so the sweep is surely under way."""
+    waiting, gate = tmp_path / "waiting", tmp_path / "gate"
+    wait = f"touch {shlex.quote(str(waiting))}; until [ -e {shlex.quote(str(gate))} ]; do sleep 0.05; done"
+    tools = faulty_llvm(tmp_path / "llvm", [("llvm-mc", "--show-inst", wait)])
+    command = [tools if word == LLVM else word for word in arguments(HOST["multiply"])]
+
+    def sources():
+        return {row["source"] for row in built_copy.json("query", HOST["multiply"], "--core", HOST["core"])}
+
+    with subprocess.Popen(built_copy.command(*command), stdout=subprocess.DEVNULL,
+                          env={**built_copy.environment, "PERFDB_TOOL_TIMEOUT": "900"}) as sweep:
+        try:
+            while sweep.poll() is None and not waiting.exists():
+                time.sleep(0.05)
+            assert sources() == {"llvm-mca"}
+            built_copy("import", write_run(tmp_path, "other", [instruction()]))
+            assert sweep.poll() is None
+        finally:
+            gate.touch()
+        while sweep.poll() is None:
+            assert "llvm-mca" in sources()
+            time.sleep(0.05)
+    assert sweep.returncode == 0 and sources() == {"llvm-mca", "perfdb"}
+    assert len(runs(built_copy)) == 2
 
 
 @pytest.mark.skipif(not shutil.which(f"qemu-{platform.machine()}"), reason="this ISA has no emulator here")

@@ -5,20 +5,25 @@
  *   FAULT_MALLOC=N  the Nth allocation fails
  *   FAULT_DISK=N    the disk is full from the Nth file operation on
  *   FAULT_KILL=N    SIGKILL comes in the middle of the Nth file operation
- *   FAULT_CENSUS=F  nothing fails; the file F gets the line "write N" for each file operation, and "malloc N"
- *                   for each allocation that perfdb's own code reaches by a new call stack
+ *   FAULT_CENSUS=F  nothing fails; the file F gets the line "write N" for each file operation, "rename NAME"
+ *                   for each new file, and "malloc N HASH" for each allocation that perfdb's own code reaches
+ *                   by a new call stack. A stack has the same hash in every run
  */
 #define _GNU_SOURCE
 
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,6 +32,8 @@
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *old, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+__attribute__((weak)) void *__interceptor_aligned_alloc(size_t alignment, size_t size);
 __attribute__((weak)) void *__interceptor_malloc(size_t size);
 __attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
 __attribute__((weak)) void *__interceptor_realloc(void *old, size_t size);
@@ -39,7 +46,7 @@ const char *__lsan_default_suppressions(void) {
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
-enum { MAX_FRAMES = 64, STACK_SLOTS = 1 << 18 };
+enum { MAX_FRAMES = 64, STACK_SLOTS = 1 << 18, SMALLEST_PAGE = 4096 };
 
 static long failing_allocation, full_from, killed_at;
 static int census = -1;
@@ -64,26 +71,37 @@ __attribute__((constructor)) static void read_settings(void) {
     atomic_store(&allocations, 0);
 }
 
-static void record(const char *what, long number) {
-    char line[64];
-    syscall(SYS_write, census, line, (size_t)snprintf(line, sizeof line, "%s %ld\n", what, number));
+__attribute__((format(printf, 1, 2))) static void record(const char *format, ...) {
+    char line[PATH_MAX + 16];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    syscall(SYS_write, census, line, strlen(line));
 }
 
-/* Frames in libraries do not count, but for the one that allocates. */
-static bool is_new_stack(const void *caller) {
-    static _Atomic(uintptr_t) seen[STACK_SLOTS];
+/* Frames in libraries do not count, but for the one that allocates: by its place in its page, which stays the
+ * same wherever the library is loaded. */
+static uintptr_t hash_stack(const void *caller) {
     void *frames[MAX_FRAMES];
     is_unwinding = true;
     const int depth = backtrace(frames, MAX_FRAMES);
     is_unwinding = false;
-    uintptr_t hash = (uintptr_t)caller;
+    const uintptr_t start = (uintptr_t)__executable_start;
+    uintptr_t hash = (uintptr_t)caller % SMALLEST_PAGE;
     for (int i = 0; i < depth; i++)
-        if ((uintptr_t)frames[i] >= (uintptr_t)__executable_start && (uintptr_t)frames[i] < (uintptr_t)etext)
-            hash = (hash ^ hash >> 29 ^ (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15U;
-    size_t slot = (hash >> 32) % STACK_SLOTS;
-    while (seen[slot] && seen[slot] != hash)
+        if ((uintptr_t)frames[i] >= start && (uintptr_t)frames[i] < (uintptr_t)etext)
+            hash = (hash ^ hash >> 29 ^ ((uintptr_t)frames[i] - start)) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
+
+static void record_if_new(long number, uintptr_t stack) {
+    static _Atomic(uintptr_t) seen[STACK_SLOTS];
+    size_t slot = (stack >> 32) % STACK_SLOTS;
+    while (seen[slot] && seen[slot] != stack)
         slot = (slot + 1) % STACK_SLOTS;
-    return atomic_exchange(&seen[slot], hash) != hash;
+    if (atomic_exchange(&seen[slot], stack) != stack && getpid() == process)
+        record("malloc %ld %" PRIxPTR "\n", number, stack);
 }
 
 static bool allocation_fails(const void *caller) {
@@ -91,8 +109,8 @@ static bool allocation_fails(const void *caller) {
     if (!process || is_unwinding || (__interceptor_malloc && gettid() != process))
         return false;
     const long number = atomic_fetch_add(&allocations, 1) + 1;
-    if (census >= 0 && is_new_stack(caller) && getpid() == process)
-        record("malloc", number);
+    if (census >= 0)
+        record_if_new(number, hash_stack(caller));
     if (number != failing_allocation || getpid() != process)
         return false;
     raise(SIGURG); /* ignored, unless a debugger is told to stop at it */
@@ -118,12 +136,19 @@ void *realloc(void *ptr, size_t size) {
     return __interceptor_realloc ? __interceptor_realloc(ptr, size) : __libc_realloc(ptr, size);
 }
 
+void *aligned_alloc(size_t alignment, size_t size) {
+    if (allocation_fails(__builtin_return_address(0)))
+        return NULL;
+    return __interceptor_aligned_alloc ? __interceptor_aligned_alloc(alignment, size)
+                                       : __libc_memalign(alignment, size);
+}
+
 typedef enum { FATE_DONE, FATE_FULL, FATE_KILLED } Fate;
 
 static Fate next_fate(void) {
     const long number = atomic_fetch_add(&operations, 1) + 1;
     if (census >= 0)
-        record("write", number);
+        record("write %ld\n", number);
     return number == killed_at ? FATE_KILLED : full_from && number >= full_from ? FATE_FULL : FATE_DONE;
 }
 
@@ -161,5 +186,7 @@ int fsync(int fd) {
 }
 
 int rename(const char *old, const char *new) {
+    if (census >= 0)
+        record("rename %s\n", new);
     return meet(next_fate()) ? renameat(AT_FDCWD, old, AT_FDCWD, new) : -1;
 }
