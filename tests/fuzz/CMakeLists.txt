@@ -7,7 +7,7 @@ if(PERFDB_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
   if(NOT APPLE)
     target_sources(fuzz PRIVATE shortcuts.c)
-    target_link_options(fuzz PRIVATE LINKER:--wrap=text_add_nearest)
+    target_link_options(fuzz PRIVATE LINKER:--wrap=forms_find,--wrap=text_add_nearest)
   endif()
   # These scan perfdb's own tables for each input, and tracing their comparisons would take half of a run.
   set(scanners base/span.c base/text.c cores/names.c base/rows.c ingest/manifest.c)
