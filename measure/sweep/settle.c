@@ -56,7 +56,7 @@ bool settle_doubts(const CoreKind *core, Gauge *gauge, double cycles) {
         return false;
     Meter meter = {.probe = {run_yardstick, NULL}, .repeats = YARDSTICK_REPEATS};
     meter_tare(&gauge->counter, &meter);
-    const double counted = meter_read(&gauge->counter, &meter) / YARDSTICK_FMAS;
+    const double counted = meter_read(&gauge->counter, &meter) / (double)YARDSTICK_FMAS;
     return settle_explains(cycles, counted / gauge_read(gauge).cycle);
 }
 #else
