@@ -50,14 +50,20 @@ static void run_yardstick(void *context, size_t repeats) {
                      : "cc", "memory", VECTOR_CLOBBERS);
 }
 
+static double read_yardstick(Gauge *gauge) {
+    Meter meter = {.probe = {run_yardstick, NULL}, .repeats = YARDSTICK_REPEATS};
+    meter_tare(&gauge->counter, &meter);
+    const double counted = meter_read(&gauge->counter, &meter) / (double)YARDSTICK_FMAS;
+    return counted / gauge_read(gauge).cycle;
+}
+
 bool settle_doubts(const CoreKind *core, Gauge *gauge, double cycles) {
     if (is_at_a_limit(cycles) || cycles > SLOWEST_HELD_BACK || !text_equal(core->name, "znver3") ||
         !settler_for(core))
         return false;
-    Meter meter = {.probe = {run_yardstick, NULL}, .repeats = YARDSTICK_REPEATS};
-    meter_tare(&gauge->counter, &meter);
-    const double counted = meter_read(&gauge->counter, &meter) / (double)YARDSTICK_FMAS;
-    return settle_explains(cycles, counted / gauge_read(gauge).cycle);
+    /* Twice, since one disturbed reading can look like a fast state. */
+    const double first = read_yardstick(gauge), second = read_yardstick(gauge);
+    return settle_explains(cycles, first) || settle_explains(cycles, second);
 }
 #else
 bool settle_doubts(const CoreKind *core, Gauge *gauge, double cycles) {
