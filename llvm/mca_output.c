@@ -60,9 +60,11 @@ static size_t shared_prefix_size(const Span *names, size_t count) {
 }
 
 static void name_port(Span name, Span unit, bool needs_dot, char readable[PORT_NAME_SIZE]) {
+    const Span whole = name;
     span_consume(&name, "_");
     if (name.size > strlen("Unit") && (span_consume(&name, "Unit") || span_consume(&name, "Port")))
         span_consume(&name, "_");
+    name = name.size ? name : whole;
     const bool is_numbered = isdigit((unsigned char)name.data[0]);
     if (is_numbered && name.size == 2 && name.data[0] == '0' && !unit.size)
         name = span_from(name, 1);
