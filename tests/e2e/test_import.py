@@ -321,8 +321,8 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     (2 * ("instructions:\n" + winic_item("ZIP2v8i8", {1: (2, 2)}, 1)), "line 10: line 2 has the key"),
     (CLEAN + "FSUBv4f32,,0X10,1\n", "line 4: '0X10' is not a number"),
     *((f"opcode;latency;{column}\nFADDv4f32;2;{cell}\n", f"line 2: {column} is not the JSON")
-      for column, value in [("ports", '{"V0": null}'), ("ports", r'{"V\uzzzz": 1}'), ("latency_paths", "[[]]"),
-                            ("latency_paths", '[{"MIN": 1, "MAX": 2}]'),
+      for column, value in [("ports", '{"V0": null}'), ("ports", r'{"V\uzzzz": 1}'),
+                            ("latency_paths", "[[]]"), ("latency_paths", '[{"MIN": 1, "MAX": 2}]'),
                             ("latency_paths", '[{"min": 3, "max": 2}]')]
       for cell in ['"' + value.replace('"', '""') + '"']),
     ("- llvmName: " + "[" * 100000, "nested 16 deep"),
@@ -378,7 +378,8 @@ def test_a_refused_cell_says_nothing_of_its_neighbour(load):
 
 
 def test_yaml_has_several_words_for_null_and_may_have_empty_documents(built_copy, load):
-    load("---\n---\n" + winic_item("ZIP2v8i8", {1: ("Null", "NULL"), 2: (3, 3)}, "~") + "---\n", "--core", "n1")
+    item = winic_item("ZIP2v8i8", {1: ("Null", "NULL"), 2: (3, 3)}, "~")
+    load(f"---\n---\n{item}---\n", "--core", "n1")
     assert figures(built_copy) == {"ZIP2v8i8": (3, None)}
 
 
