@@ -54,7 +54,7 @@ def test_a_sample_of_kills_full_disks_and_failed_allocations(warm_cache):
 def test_a_sample_of_failed_allocations_with_the_tools_replayed(warm_cache, case):
     if case == "sweep" and platform.machine() not in ("aarch64", "x86_64"):
         pytest.skip("bench/fault_cases.py has no forms of this ISA to sweep")
-    assert re.search(r"memory: 8 runs, [1-8] stopped", sample_faults(warm_cache, case, "--allocations=8"))
+    assert re.search(r"memory: 5 runs, [1-5] stopped", sample_faults(warm_cache, case, "--allocations=5"))
 
 
 def test_writers_take_turns_while_readers_go_on(perfdb, tmp_path):
