@@ -170,7 +170,7 @@ static bool read_json(Import *import, const SheetRow *cells, Column column, cons
     cJSON *const value = json_parse(span_of(text), error);
     if (!value && error->kind != ERROR_INPUT)
         return false;
-    *json = is_well_formed(value, column) ? json_keep(value, &import->arena) : NULL;
+    *json = value && is_well_formed(value, column) ? json_keep(value, &import->arena) : NULL;
     cJSON_Delete(value);
     return *json || FAIL_AT(import, cells->line, error,
                             "%s is not the JSON that perfdb writes. Mend or empty it", columns[column]);
