@@ -6,6 +6,12 @@
 #define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)hash_span((Span){(const char *)(key), (size)}))
 #include <uthash.h>
 
+/* Growing a table visits every entry, so a map starts at the size that map_expect gave it. */
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 (5U + map->doublings)
+#define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
+
 struct MapEntry {
     UT_hash_handle hh;
     size_t value;
@@ -25,18 +31,28 @@ bool map_find(const Map *map, Span key, size_t *value) {
     return entry != NULL;
 }
 
-bool map_put(Map *map, Span key, size_t value) {
-    MapEntry *entry = find_entry(map, key);
-    if (!entry) {
-        entry = arena_allocate(&map->arena, 1, sizeof *entry + key.size);
-        if (!entry)
-            return false;
-        if (key.size > 0)
-            memcpy(entry->key, key.data, key.size);
-        HASH_ADD_KEYPTR(hh, map->entries, entry->key, (unsigned)key.size, entry);
-    }
+void map_expect(Map *map, size_t count) {
+    enum { MOST_DOUBLINGS = 15 };
+    while (map->doublings < MOST_DOUBLINGS && HASH_INITIAL_NUM_BUCKETS / 2 < count)
+        map->doublings++;
+}
+
+bool map_add(Map *map, Span key, size_t value) {
+    MapEntry *const entry = arena_allocate(&map->arena, 1, sizeof *entry + key.size);
+    if (!entry)
+        return false;
+    if (key.size > 0)
+        memcpy(entry->key, key.data, key.size);
     entry->value = value;
+    HASH_ADD_KEYPTR(hh, map->entries, entry->key, (unsigned)key.size, entry);
     return entry->hh.tbl != NULL;
+}
+
+bool map_put(Map *map, Span key, size_t value) {
+    MapEntry *const entry = find_entry(map, key);
+    if (entry)
+        entry->value = value;
+    return entry || map_add(map, key, value);
 }
 
 size_t map_count(const Map *map) {

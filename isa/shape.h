@@ -9,6 +9,9 @@
 
 enum { MAX_SHAPE = MAX_MNEMONIC + MAX_PATTERN + 24, MAX_TRAITS = 24 };
 
+/* In every shape of a line in Intel syntax, but for the one of padding. */
+#define SHAPE_INTEL_MARK " i"
+
 typedef struct {
     char text[MAX_SHAPE]; /* the mnemonic, a space and the rest: "fadd v.4s,v.4s,v.4s", "j? #" */
     size_t size;

@@ -235,7 +235,7 @@ void x86_shape(const Instruction *instruction, Shape *shape) {
     if (held_immediate && is_intel)
         shape_add(shape, ",#");
     if (is_intel)
-        shape_add(shape, " i");
+        shape_add(shape, SHAPE_INTEL_MARK);
     if (is_only_evex(instruction))
         return;
     bool is_evex =

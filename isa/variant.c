@@ -166,7 +166,7 @@ static bool adds_only_carry(const Instruction *line) {
 }
 
 static bool tests_carry_and_zero(const Instruction *line) {
-    return is_named(line, "cmova cmova[wlq] cmovbe* cmovna cmovna[wlq] cmovnbe* seta setbe setna setnbe");
+    return (line->mnemonic[0] == 'c' || line->mnemonic[0] == 's') && is_named(line, "cmova cmova[wlq] cmovbe* cmovna cmovna[wlq] cmovnbe* seta setbe setna setnbe");
 }
 
 static bool has_complex_address(const Instruction *line) {
@@ -200,15 +200,17 @@ const char *variant_of(Span opcode, const Instruction *instruction) {
     return "";
 }
 
-VariantRules variant_rules_of(Isa isa, Span opcode) {
-    VariantRules rules = 0;
-    for (size_t i = 0; RULES[isa][i].variant; i++)
-        rules |= (VariantRules)text_matches_any(span_of(RULES[isa][i].opcodes), opcode) << i;
-    return rules;
-}
-
-const char *variant_by_rules(VariantRules rules, const Instruction *instruction) {
-    for (const Rule *rule = RULES[instruction->isa]; rules; rule++, rules >>= 1) {
+/* Trying every rule's patterns costs ten times as much as variant_of, so it waits for a few lines. */
+const char *variant_by_memo(VariantMemo *memo, const char *opcode, const Instruction *instruction) {
+    enum { USES_BEFORE_MEMO = 8 };
+    const Rule *rule = RULES[instruction->isa];
+    if (memo->uses < USES_BEFORE_MEMO) {
+        memo->uses++;
+        for (size_t i = 0; memo->uses == USES_BEFORE_MEMO && rule[i].variant; i++)
+            memo->rules |= (uint32_t)text_matches_any(span_of(rule[i].opcodes), span_of(opcode)) << i;
+        return variant_of(span_of(opcode), instruction);
+    }
+    for (uint32_t rules = memo->rules; rules; rule++, rules >>= 1) {
         if (rules & 1 && rule->holds(instruction))
             return rule->variant;
     }

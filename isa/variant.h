@@ -8,9 +8,12 @@
  * with x86 operands in AT&T order. On RISC-V the vector type is not included: see riscv_vector.h. */
 const char *variant_of(Span opcode, const Instruction *instruction);
 
-/* The same in two steps, for many lines of one opcode: the rules that concern it, then their verdict. */
-typedef uint64_t VariantRules;
-VariantRules variant_rules_of(Isa isa, Span opcode);
-const char *variant_by_rules(VariantRules rules, const Instruction *instruction);
+/* The same for many lines of one opcode, remembering which rules concern it. Start the memo from {0}. */
+typedef struct {
+    uint32_t rules; /* a bit for each */
+    uint8_t uses;
+} VariantMemo;
+
+const char *variant_by_memo(VariantMemo *memo, const char *opcode, const Instruction *instruction);
 
 #endif

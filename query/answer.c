@@ -45,7 +45,7 @@ void answer_start_form(Answer *answer, const Form *form) {
 static bool add_data(Answer *answer, const AnswerRow *shown, Error *error) {
     Report *const report = answer->report;
     const Source *const source = shown->row->source;
-    report_timing(report, shown->row);
+    figure_cells_report_timing(&answer->figures, report, shown->row);
     report_text(report, shown->term);
     report_flag(report, timings_disagree(shown->row, &shown->rivals->items[0]));
     if (answer->shows_credit) {
@@ -111,13 +111,13 @@ static void add_ports(Answer *answer, const Cost *cost) {
     put_cell(answer, cost->status == STATUS_OK ? STYLE_PLAIN : STYLE_BAD);
 }
 
-static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *latency,
+/* True when they name one of the form's operands. */
+static bool add_figures(Answer *answer, const AnswerRow *shown, const Timing *latency,
                       const Timing *throughput) {
     const Timing *const row = shown->row;
     const Timing *const best = &shown->rivals->items[0];
     const bool is_rival = timings_disagree(row, best);
-    add_names(answer, shown);
-    cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
+    const bool names_operand = cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
     put_figure(answer, shown, latency, is_rival && latencies_disagree(&row->cost, &best->cost));
     text_add_figure(&answer->cell, throughput->cost.rthroughput);
     put_figure(answer, shown, throughput,
@@ -131,6 +131,7 @@ static void add_cells(Answer *answer, const AnswerRow *shown, const Timing *late
     report_text(answer->report, kind_name(row->source->kind));
     describe_origin(&answer->cell, row, shown->rivals);
     put_cell(answer, timing_is_borrowed(row) ? STYLE_WARNING : STYLE_PLAIN);
+    return names_operand;
 }
 
 static void add_footnotes(Answer *answer, const AnswerRow *shown) {
@@ -165,7 +166,14 @@ static bool add_line(Answer *answer, const AnswerRow *shown, Error *error) {
     note_origin(answer, shown, latency);
     note_origin(answer, shown, throughput);
     answer->has_rivals |= shown->follows_rival;
-    add_cells(answer, shown, latency, throughput);
+    add_names(answer, shown);
+    /* Rivals leave their marks on each other's figures. */
+    const bool is_alone = shown->rivals->count == 1;
+    if (!is_alone || !figure_cells_repeat(&answer->figures, answer->report, row)) {
+        const ReportMark mark = report_mark(answer->report);
+        if (!add_figures(answer, shown, latency, throughput) && is_alone)
+            figure_cells_keep(&answer->figures, answer->report, mark, row);
+    }
     if (!report_end_row(answer->report, error))
         return false;
     add_footnotes(answer, shown);
@@ -200,5 +208,7 @@ bool answer_finish(Answer *answer, bool succeeded, Error *error) {
     legend_release(&answer->legend);
     cost_texts_release(&answer->texts);
     buffer_release(&answer->cell);
-    return report_finish(answer->report, succeeded, error);
+    succeeded = report_finish(answer->report, succeeded, error);
+    figure_cells_release(&answer->figures);
+    return succeeded;
 }

@@ -3,6 +3,7 @@
 #define PERFDB_QUERY_ANSWER_H
 
 #include "query/cost_text.h"
+#include "query/figure_cells.h"
 #include "query/legend.h"
 
 /* Of a table; JSON and CSV are always flat. */
@@ -28,6 +29,7 @@ typedef struct {
     Report *report;
     Legend legend;
     CostTexts texts;
+    FigureCells figures;
     Buffer cell;
     size_t row_count;
     bool has_rivals;

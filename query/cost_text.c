@@ -114,13 +114,15 @@ static void describe_starts(Buffer *text, const Form *form, const Starts *starts
     buffer_add(text, span_from(span_of(starts->names), text->size > empty ? 0 : 1));
 }
 
-static void describe_shortest(Buffer *text, const Form *form, const PathSummary *paths) {
+/* True when it named where the path starts. */
+static bool describe_shortest(Buffer *text, const Form *form, const PathSummary *paths) {
     buffer_add_text(text, paths->is_bound ? "<=" : "");
     text_add_figure(text, paths->least);
-    if (form && paths->least < paths->most && paths->is_one_chain) {
-        buffer_add_text(text, " via ");
-        describe_starts(text, form, &paths->starts);
-    }
+    if (!form || !(paths->least < paths->most) || !paths->is_one_chain)
+        return false;
+    buffer_add_text(text, " via ");
+    describe_starts(text, form, &paths->starts);
+    return true;
 }
 
 static bool is_upper_bound(const Cost *cost, const PathSummary *paths) {
@@ -145,29 +147,29 @@ static bool has_shorter_path(const Cost *cost, const PathSummary *paths) {
            (isnan(cost->spread) || figures_disagree(paths->least, cost->latency));
 }
 
-static void add_latency(Buffer *text, const Form *form, const Cost *cost, const PathSummary *paths) {
+static bool add_latency(Buffer *text, const Form *form, const Cost *cost, const PathSummary *paths) {
     const bool has_bypass = cost->bypass_latency < cost->latency;
     const bool has_chain = has_shorter_path(cost, paths);
     const bool chain_is_bypass = has_bypass && has_chain && paths->least == cost->bypass_latency;
     buffer_add_text(text, is_upper_bound(cost, paths) ? "<=" : "");
     text_add_figure(text, cost->latency);
     if (!has_bypass && !has_chain)
-        return;
+        return false;
     buffer_add_text(text, has_bypass ? " (bypass " : " (");
     if (has_bypass && !chain_is_bypass) {
         text_add_figure(text, cost->bypass_latency);
         buffer_add_text(text, has_chain ? ", " : "");
     }
-    if (has_chain) {
-        buffer_add_text(text, chain_is_bypass ? "" : paths->is_one_chain ? "chain " : "least ");
-        describe_shortest(text, form, paths);
-    }
+    if (has_chain && !chain_is_bypass)
+        buffer_add_text(text, paths->is_one_chain ? "chain " : "least ");
+    const bool names_start = has_chain && describe_shortest(text, form, paths);
     buffer_add_char(text, ')');
+    return names_start;
 }
 
 void describe_latency(Buffer *text, const Form *form, const Cost *cost) {
     const PathSummary paths = summarise(cost->latency_paths);
-    add_latency(text, form, cost, &paths);
+    (void)add_latency(text, form, cost, &paths);
 }
 
 /* What cannot be remembered for lack of memory is just worked out again. */
@@ -184,19 +186,14 @@ void cost_texts_add_ports(CostTexts *known, Buffer *text, const char *ports) {
         (void)map_put(&known->port_places, span_of(ports), place);
 }
 
-void cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost) {
+bool cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost) {
     size_t place = known->paths.count;
-    if (map_find(&known->path_places, span_of(cost->latency_paths), &place)) {
-        add_latency(text, form, cost, known->paths.items[place]);
-        return;
-    }
+    if (map_find(&known->path_places, span_of(cost->latency_paths), &place))
+        return add_latency(text, form, cost, &known->paths.items[place]);
     const PathSummary paths = summarise(cost->latency_paths);
-    add_latency(text, form, cost, &paths);
-    PathSummary *const copy = ARENA_NEW(&known->arena, PathSummary, 1);
-    if (copy && ARRAY_PUSH(&known->paths, copy)) {
-        *copy = paths;
+    if (ARRAY_PUSH(&known->paths, paths))
         (void)map_put(&known->path_places, span_of(cost->latency_paths), place);
-    }
+    return add_latency(text, form, cost, &paths);
 }
 
 void cost_texts_release(CostTexts *known) {

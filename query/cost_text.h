@@ -14,7 +14,7 @@ typedef struct {
     Map port_places;
     TextList ports;
     Map path_places;
-    ARRAY(const PathSummary *) paths;
+    ARRAY(PathSummary) paths;
     Arena arena;
 } CostTexts;
 
@@ -25,9 +25,9 @@ void describe_ports(Buffer *text, const char *ports);
  * operand is named. */
 void describe_latency(Buffer *text, const Form *form, const Cost *cost);
 
-/* The same two, remembering. */
+/* The same two, remembering. The second tells whether its words depend on the form. */
 void cost_texts_add_ports(CostTexts *known, Buffer *text, const char *ports);
-void cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost);
+bool cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost);
 void cost_texts_release(CostTexts *known);
 
 /* Whether two known figures are further apart than measuring and rounding explain. */

@@ -21,7 +21,7 @@ static bool explain_omission(TermFinder *finder, const char *term, Buffer *text,
 }
 
 static bool explain_other_isa(const TermFinder *finder, const char *term, Buffer *text, Error *error) {
-    TermFinder other = {.reader = finder->reader};
+    TermFinder other = {.reader = finder->reader, .skips_suggestions = true};
     for (size_t isa = 0; isa < ISA_COUNT; isa++)
         other.is_wanted[isa] = !finder->is_wanted[isa];
     const bool searched = term_find(&other, term, error);

@@ -47,7 +47,7 @@ Resolver *resolver_open(Store *store, Isa isa, Error *error) {
     }
     Resolver *resolver = calloc(1, sizeof *resolver);
     if (resolver)
-        resolver->index = (SpellingIndex){.store = store, .isa = isa};
+        resolver->index = spelling_index_of(store, isa);
     else
         (void)FAIL_MEMORY(error);
     return resolver;
@@ -62,6 +62,10 @@ void resolver_close(Resolver *resolver) {
     map_release(&resolver->canonical_index);
     ARRAY_RELEASE(&resolver->canonicals);
     free(resolver);
+}
+
+void resolver_skip_suggestions(Resolver *resolver) {
+    resolver->suggestion_count = MAX_SUGGESTIONS;
 }
 
 bool resolver_assume_vtype(Resolver *resolver, const char *vtype, Error *error) {
@@ -173,29 +177,27 @@ static bool has_vector_type(const KnownForm *form) {
 static bool is_variant(const KnownForm *form, const VectorType *type, const char *variant) {
     if (!has_vector_type(form))
         return strcmp(form->variant, variant) == 0;
-    Span sew;
-    Span lmul;
-    Span rest;
-    span_cut(span_of(form->variant), ",", &sew, &rest);
-    span_cut(rest, ",", &lmul, &rest);
-    return span_is(rest, variant) &&
-           (!type || (span_is(sew, type->sew_name) && span_is(lmul, type->lmul_name)));
+    Span rest = span_of(form->variant);
+    Span sew = {0};
+    Span lmul = {0};
+    return span_next_field(&rest, ',', &sew) && (!type || span_is(sew, type->sew_name)) &&
+           span_next_field(&rest, ',', &lmul) && (!type || span_is(lmul, type->lmul_name)) && span_is(rest, variant);
 }
 
-static const char *variant_in_any_syntax(VariantRules rules, const Instruction *instruction) {
-    if (instruction->syntax != SYNTAX_INTEL)
-        return variant_by_rules(rules, instruction);
+static const char *variant_in_any_syntax(IndexRow *row, const Instruction *instruction) {
     Instruction reversed;
-    instruction_reverse(instruction, &reversed);
-    return variant_by_rules(rules, &reversed);
+    if (instruction->syntax == SYNTAX_INTEL) {
+        instruction_reverse(instruction, &reversed);
+        instruction = &reversed;
+    }
+    return variant_by_memo(&row->variant_memo, row->spelling.opcode, instruction);
 }
 
-static void choose_variant(Resolver *resolver, const IndexRow *row, Resolution *resolution) {
+static void choose_variant(Resolver *resolver, IndexRow *row, Resolution *resolution) {
     const char *opcode = row->spelling.opcode;
-    const char *variant = variant_in_any_syntax(row->variants.rules, &resolution->instruction);
+    const char *variant = variant_in_any_syntax(row, &resolution->instruction);
     const VectorType *type = resolver->type;
-    for (const KnownForm *form = row->variants.items;
-         form && form < row->variants.items + row->variants.count; form++) {
+    ARRAY_EACH (const KnownForm, form, &row->variants) {
         if (!is_variant(form, type, variant))
             continue;
         if (type || !has_vector_type(form)) {

@@ -5,7 +5,7 @@
 
 #include "isa/listing.h"
 #include "isa/riscv_vector.h"
-#include "store/spellings.h"
+#include "store/opcodes.h"
 
 typedef struct Resolver Resolver;
 
@@ -39,6 +39,9 @@ bool resolver_is_available(Store *store, Isa isa, bool *is_available, Error *err
 /* Takes NULL. */
 void resolver_close(Resolver *resolver);
 
+/* Leaves the nearest mnemonics, which are slow to find, out of the reasons. */
+void resolver_skip_suggestions(Resolver *resolver);
+
 /* Sets the vector type, written as "e32,m1", that holds where no vsetvli has said otherwise. */
 bool resolver_assume_vtype(Resolver *resolver, const char *vtype, Error *error);
 
@@ -63,7 +66,8 @@ typedef struct {
 bool resolver_bind(Resolver *resolver, const Resolution *resolution, const KnownForm *form, Binding *binding,
                    Error *error);
 
-/* Appends the forms that some line with this mnemonic is, in any syntax: `cmp`, `li`, `b.ne`, x86 `add`. */
+/* Appends the forms that some line with this mnemonic is, in any syntax: `cmp`, `li`, `b.ne`, x86 `add`.
+ * A form may come more than once. */
 bool resolver_list_mnemonic(Resolver *resolver, const char *mnemonic, KnownForms *forms, Error *error);
 
 /* False, with an error that names both ISAs, when the lines so far are mostly another ISA's. `name` is the

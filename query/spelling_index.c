@@ -8,23 +8,66 @@
 /* Text that is no assembly has no end of shapes, so past this many the misses are not kept. */
 enum { MAX_KEPT_MISSES = 50000 };
 
-static bool read_rows(SpellingIndex *index, Span shape, IndexRows *rows, Error *error) {
-    size_t place = 0;
-    if (map_find(&index->shapes, shape, &place)) {
-        *rows = index->rows.items[place];
-        return true;
+SpellingIndex spelling_index_of(Store *store, Isa isa) {
+    return (SpellingIndex){
+        .store = store, .isa = isa, .opcodes = {.store = store, .isa = isa, .needs_catalogue = true}};
+}
+
+/* False when memory ran out. */
+static bool keep_shape(SpellingIndex *index, ShapePart *part, Span shape, IndexRows rows) {
+    return ARRAY_PUSH(&index->rows, rows) && map_add(&part->places, shape, index->rows.count - 1);
+}
+
+/* The spellings are in the order of their shapes. */
+static bool keep_spellings(SpellingIndex *index, ShapePart *part, const Spellings *found) {
+    IndexRow *const rows = ARENA_NEW(&index->arena, IndexRow, found->count);
+    bool has_room = rows != NULL;
+    for (size_t start = 0, end = 0; has_room && start < found->count; start = end) {
+        const char *const shape = found->items[start].shape;
+        for (; end < found->count && strcmp(found->items[end].shape, shape) == 0; end++)
+            rows[end].spelling = found->items[end];
+        has_room = keep_shape(index, part, span_of(shape), (IndexRows){rows + start, end - start});
     }
+    return has_room;
+}
+
+static bool read_part(SpellingIndex *index, bool has_mark, Error *error) {
+    ShapePart *const part = &index->parts[has_mark];
     Spellings found = {0};
-    bool ok = store_find_spellings(index->store, index->isa, shape, &index->arena, &found, error);
-    *rows = (IndexRows){found.count ? ARENA_NEW(&index->arena, IndexRow, found.count) : NULL, found.count};
-    ok = ok && arena_check(&index->arena, error);
-    for (size_t i = 0; ok && i < found.count; i++)
-        rows->items[i].spelling = found.items[i];
+    const bool ok = opcode_index_read_all(&index->opcodes, error) &&
+        store_find_marked(index->store, index->isa, SHAPE_INTEL_MARK, has_mark, &index->arena, &found, error);
+    map_release(&part->places);
+    map_expect(&part->places, found.count);
+    part->is_whole = ok && (keep_spellings(index, part, &found) || FAIL_MEMORY(error));
     ARRAY_RELEASE(&found);
-    if (!ok || (rows->count == 0 && index->rows.count > MAX_KEPT_MISSES))
-        return ok;
-    return (ARRAY_PUSH(&index->rows, *rows) && map_put(&index->shapes, shape, index->rows.count - 1)) ||
-           FAIL_MEMORY(error);
+    return part->is_whole;
+}
+
+static bool search_shape(SpellingIndex *index, ShapePart *part, Span shape, Error *error) {
+    Spellings found = {0};
+    const bool ok =
+        store_find_spellings(index->store, index->isa, shape, &index->arena, &found, error) &&
+        ((found.count ? keep_spellings(index, part, &found)
+                      : index->rows.count > MAX_KEPT_MISSES || keep_shape(index, part, shape, (IndexRows){0})) ||
+         FAIL_MEMORY(error));
+    ARRAY_RELEASE(&found);
+    part->demand.searched++;
+    return ok;
+}
+
+static bool read_rows(SpellingIndex *index, Span shape, IndexRows *rows, Error *error) {
+    const bool has_mark = span_contains(shape, SHAPE_INTEL_MARK);
+    ShapePart *const part = &index->parts[has_mark];
+    size_t place = 0;
+    part->demand.asked++;
+    bool is_known = map_find(&part->places, shape, &place);
+    if (!is_known && !part->is_whole) {
+        if (demand_is_wide(part->demand) ? !read_part(index, has_mark, error) : !search_shape(index, part, shape, error))
+            return false;
+        is_known = map_find(&part->places, shape, &place);
+    }
+    *rows = is_known ? index->rows.items[place] : (IndexRows){0};
+    return true;
 }
 
 static int compare_traits(const void *traits, const void *row) {
@@ -123,28 +166,9 @@ bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, 
             match_intel_address(index, instruction, match, error));
 }
 
-static bool read_variants(SpellingIndex *index, const char *opcode, Variants *variants, Error *error) {
-    size_t place = 0;
-    if (map_find(&index->opcodes, span_of(opcode), &place)) {
-        *variants = index->variants.items[place];
-        return true;
-    }
-    KnownForms found = {0};
-    bool ok = store_find_variants(index->store, index->isa, opcode, &index->arena, &found, error);
-    KnownForm *kept = ok && found.count ? ARENA_NEW(&index->arena, KnownForm, found.count) : NULL;
-    if (kept)
-        memcpy(kept, found.items, found.count * sizeof *kept);
-    *variants = (Variants){kept, found.count, variant_rules_of(index->isa, span_of(opcode))};
-    ARRAY_RELEASE(&found);
-    return ok && arena_check(&index->arena, error) &&
-           ((ARRAY_PUSH(&index->variants, *variants) &&
-             map_put(&index->opcodes, span_of(opcode), index->variants.count - 1)) ||
-            FAIL_MEMORY(error));
-}
-
 bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *error) {
     if (!row->has_variants)
-        row->has_variants = read_variants(index, row->spelling.opcode, &row->variants, error);
+    row->has_variants = opcode_index_find(&index->opcodes, row->spelling.opcode, &row->variants, error);
     return row->has_variants;
 }
 
@@ -173,26 +197,25 @@ bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruct
                                Error *error) {
     Shape shape;
     Spellings found = {0};
-    Map seen = {0};
+    Arena arena = {0};
     shape_of(instruction, &shape);
-    bool ok =
-        store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &index->arena, &found, error);
+    bool ok = store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &arena, &found, error);
     for (size_t i = 0; ok && i < found.count; i++) {
-        const char *opcode = found.items[i].opcode;
-        if (opcode && !map_find(&seen, span_of(opcode), NULL))
-            ok = (map_put(&seen, span_of(opcode), 0) || FAIL_MEMORY(error)) &&
-                 store_find_variants(index->store, index->isa, opcode, &index->arena, forms, error);
+        OpcodeForms variants = {0};
+        ok = !found.items[i].opcode || opcode_index_find(&index->opcodes, found.items[i].opcode, &variants, error);
+        ARRAY_EACH (const KnownForm, form, &variants)
+            ok = ok && (ARRAY_PUSH(forms, *form) || FAIL_MEMORY(error));
     }
-    map_release(&seen);
     ARRAY_RELEASE(&found);
+    arena_release(&arena);
     return ok;
 }
 
 void spelling_index_release(SpellingIndex *index) {
-    map_release(&index->shapes);
-    map_release(&index->opcodes);
+    for (size_t i = 0; i < COUNT_OF(index->parts); i++)
+        map_release(&index->parts[i].places);
+    opcode_index_release(&index->opcodes);
     map_release(&index->mnemonics);
     ARRAY_RELEASE(&index->rows);
-    ARRAY_RELEASE(&index->variants);
     arena_release(&index->arena);
 }

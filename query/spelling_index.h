@@ -5,17 +5,14 @@
 #include "base/map.h"
 #include "isa/shape.h"
 #include "isa/variant.h"
+#include "query/demand.h"
+#include "store/opcodes.h"
 #include "store/spellings.h"
 
 typedef struct {
-    const KnownForm *items;
-    size_t count;
-    VariantRules rules;
-} Variants;
-
-typedef struct {
     Spelling spelling;
-    Variants variants;
+    OpcodeForms variants;
+    VariantMemo variant_memo;
     bool has_variants; /* they have been read */
 } IndexRow;
 
@@ -24,14 +21,20 @@ typedef struct {
     size_t count;
 } IndexRows;
 
-/* Set `store` and `isa`; the holder calls spelling_index_release. All that it gives lives until then. */
+/* The shapes with Intel's mark, or the others. An input seldom needs both. */
+typedef struct {
+    Map places; /* to an index in `rows` */
+    Demand demand;
+    bool is_whole;
+} ShapePart;
+
+/* The holder calls spelling_index_release. All that it gives lives until then. */
 typedef struct {
     Store *store;
     Isa isa;
-    Map shapes; /* to an index in `rows` */
+    ShapePart parts[2]; /* by whether they have the mark */
     ARRAY(IndexRows) rows;
-    Map opcodes; /* to an index in `variants` */
-    ARRAY(Variants) variants;
+    OpcodeIndex opcodes;
     Map mnemonics; /* to whether it is known */
     Arena arena;
 } SpellingIndex;
@@ -42,6 +45,8 @@ typedef struct {
     bool size_is_unclear; /* an Intel address has no size, and several would do */
 } IndexMatch;
 
+SpellingIndex spelling_index_of(Store *store, Isa isa);
+
 bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, IndexMatch *match,
                           Error *error);
 
@@ -51,7 +56,7 @@ bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *er
 bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *instruction, bool *is_known,
                                    Error *error);
 
-/* Appends the forms of every opcode that the line's mnemonic can stand for. */
+/* Appends the forms of every opcode that the line's mnemonic can stand for, some more than once. */
 bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruction, KnownForms *forms,
                                Error *error);
 

@@ -1,5 +1,7 @@
 #include "query/terms.h"
 
+#include "query/demand.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +19,8 @@ static bool seek_resolver(TermFinder *finder, Isa isa, Error *error) {
     if (!resolver_is_available(finder->reader->store, isa, &is_available, error))
         return false;
     finder->resolvers[isa] = is_available ? resolver_open(finder->reader->store, isa, error) : NULL;
+    if (finder->resolvers[isa] && finder->skips_suggestions)
+        resolver_skip_suggestions(finder->resolvers[isa]);
     finder->has_sought_resolver[isa] = !is_available || finder->resolvers[isa];
     return finder->has_sought_resolver[isa];
 }
@@ -77,28 +81,8 @@ static bool search(TermFinder *finder, FormKey key, const char *term, Error *err
     return true;
 }
 
-/* Programs ask for the same opcodes again and again. Only hits are kept, so the database bounds the memory.
- */
-static bool search_opcode(TermFinder *finder, const char *term, Error *error) {
-    FormList *const known = &finder->opcode_forms;
-    size_t at = known->count;
-    if (!map_find(&finder->opcode_places, span_of(term), &at)) {
-        if (!forms_find(finder->reader, FORMS_BY_OPCODE, term, &finder->lasting_arena, known, error) ||
-            !(at == known->count || map_put(&finder->opcode_places, span_of(term), at) ||
-              FAIL_MEMORY(error))) {
-            known->count = at;
-            return false;
-        }
-    }
-    for (; at < known->count && strcmp(known->items[at].form.opcode, term) == 0; at++) {
-        if (finder->is_wanted[known->items[at].form.isa] && !ARRAY_PUSH(&finder->found, known->items[at]))
-            return FAIL_MEMORY(error);
-    }
-    return true;
-}
-
+/* The forms found must be in order. */
 static bool match_found(TermFinder *finder, Error *error) {
-    ARRAY_SORT(&finder->found, forms_compare);
     for (size_t i = 0; i < finder->found.count; i++) {
         const StoredForm *const form = &finder->found.items[i];
         const bool is_repeat = i > 0 && form->id == form[-1].id;
@@ -124,10 +108,6 @@ static bool match_resolution(TermFinder *finder, Isa isa, const Resolution *reso
         if (!ARRAY_PUSH(&finder->matches, (Match){.form = stored_form(isa, resolution->candidates[i])}))
             return FAIL_MEMORY(error);
     }
-    /* A Match starts with its form. */
-    if (resolution->candidate_count > 1)
-        qsort(&finder->matches.items[finder->matches.count - resolution->candidate_count],
-              resolution->candidate_count, sizeof(Match), forms_compare);
     return true;
 }
 
@@ -213,18 +193,38 @@ static bool search_spellings(TermFinder *finder, Isa isa, const char *term, Erro
     return searched;
 }
 
-static bool find_word(TermFinder *finder, const char *term, Error *error) {
-    if (!search_opcode(finder, term, error))
+static bool search_opcode(TermFinder *finder, Isa isa, const char *term, Error *error) {
+    OpcodeIndex *const index = &finder->opcodes[isa];
+    OpcodeForms forms;
+    index->store = finder->reader->store;
+    index->isa = isa;
+    if ((demand_is_wide((Demand){finder->word_count, index->opcodes.count}) && !opcode_index_read_all(index, error)) ||
+        !opcode_index_find(index, term, &forms, error))
         return false;
+    ARRAY_EACH (const KnownForm, form, &forms) {
+        if (!ARRAY_PUSH(&finder->found, stored_form(isa, form)))
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+static bool find_word(TermFinder *finder, const char *term, Error *error) {
+    finder->word_count++;
+    for (int isa = 0; isa < ISA_COUNT; isa++) {
+        if (finder->is_wanted[isa] && !search_opcode(finder, (Isa)isa, term, error))
+            return false;
+    }
     if (finder->found.count > 0)
         return match_found(finder, error);
     for (int isa = 0; isa < ISA_COUNT; isa++) {
         if (finder->is_wanted[isa] && !search_spellings(finder, (Isa)isa, term, error))
             return false;
     }
-    return search(finder, FORMS_BY_FOLDED_OPCODE, term, error) &&
-           search(finder, FORMS_BY_MNEMONIC, term, error) && search(finder, FORMS_BY_ALIAS, term, error) &&
-           match_found(finder, error);
+    if (!search(finder, FORMS_BY_FOLDED_OPCODE, term, error) || !search(finder, FORMS_BY_MNEMONIC, term, error) ||
+        !search(finder, FORMS_BY_ALIAS, term, error))
+        return false;
+    ARRAY_SORT(&finder->found, forms_compare);
+    return match_found(finder, error);
 }
 
 bool term_find(TermFinder *finder, const char *term, Error *error) {
@@ -254,15 +254,15 @@ bool term_read(TermFinder *finder, const Match *match, const StoredCore *core, T
 }
 
 void term_finder_release(TermFinder *finder) {
-    for (size_t isa = 0; isa < ISA_COUNT; isa++)
+    for (size_t isa = 0; isa < ISA_COUNT; isa++) {
         resolver_close(finder->resolvers[isa]);
+        opcode_index_release(&finder->opcodes[isa]);
+    }
     ARRAY_RELEASE(&finder->matches);
     ARRAY_RELEASE(&finder->found);
     ARRAY_RELEASE(&finder->names);
     arena_release(&finder->arena);
     arena_release(&finder->rows_arena);
-    map_release(&finder->opcode_places);
-    ARRAY_RELEASE(&finder->opcode_forms);
     arena_release(&finder->lasting_arena);
     *finder = (TermFinder){.reader = finder->reader};
 }

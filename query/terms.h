@@ -2,7 +2,6 @@
 #ifndef PERFDB_QUERY_TERMS_H
 #define PERFDB_QUERY_TERMS_H
 
-#include "base/map.h"
 #include "query/resolve.h"
 #include "store/timings.h"
 
@@ -15,6 +14,7 @@ typedef struct {
 typedef struct {
     const Reader *reader;
     bool is_wanted[ISA_COUNT]; /* the ISAs to search */
+    bool skips_suggestions;
 
     /* About the last term, and valid until the next one. */
     ARRAY(Match) matches;
@@ -27,8 +27,8 @@ typedef struct {
     Resolver *resolvers[ISA_COUNT];
     bool has_sought_resolver[ISA_COUNT];
     FormList found;
-    Map opcode_places; /* where the forms of each opcode met so far start in `opcode_forms` */
-    FormList opcode_forms;
+    OpcodeIndex opcodes[ISA_COUNT];
+    size_t word_count;
     TextList names; /* for suggestions */
     Arena lasting_arena;
 } TermFinder;

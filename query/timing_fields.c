@@ -21,13 +21,16 @@ static void report_origin(Report *report, const Timing *row) {
     report_borrowing(report, row->borrowed);
 }
 
-void report_timing(Report *report, const Timing *row) {
-    const Cost *const cost = &row->cost;
+void report_timing_names(Report *report, const Timing *row) {
     report_text(report, row->core->name);
     report_text(report, isa_name(row->core->isa));
     report_text(report, row->form.opcode);
     report_text(report, row->form.variant);
     report_text(report, row->form.assembly);
+}
+
+void report_timing_figures(Report *report, const Timing *row) {
+    const Cost *const cost = &row->cost;
     report_text(report, row->form.opcode ? status_name(cost->status) : NULL);
     report_text(report, cost->reason);
     report_origin(report, row);
@@ -42,6 +45,11 @@ void report_timing(Report *report, const Timing *row) {
     report_number(report, cost->bypass_latency);
     report_number(report, row->dispatch_width);
     report_text(report, row->note);
+}
+
+void report_timing(Report *report, const Timing *row) {
+    report_timing_names(report, row);
+    report_timing_figures(report, row);
 }
 
 void report_no_timing(Report *report, const StoredCore *core, const char *reason) {

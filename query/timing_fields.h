@@ -21,8 +21,11 @@
 
 /* Fills the cells of TIMING_COLUMNS. `row->source` may be NULL. */
 void report_timing(Report *report, const Timing *row);
+/* Its two halves: up to `asm`, and from `status` on. */
+void report_timing_names(Report *report, const Timing *row);
+void report_timing_figures(Report *report, const Timing *row);
 
-/* The same for a line that has no form: all is null but the core, its ISA and the reason. */
+/* report_timing for a line that has no form: all is null but the core, its ISA and the reason. */
 void report_no_timing(Report *report, const StoredCore *core, const char *reason);
 
 void report_borrowing(Report *report, Borrowing borrowed);

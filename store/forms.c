@@ -28,7 +28,7 @@ static long take_size(const char **text) {
     return is_fraction ? -size : size;
 }
 
-static int compare_variants(const char *left, const char *right) {
+static int compare_sizes(const char *left, const char *right) {
     for (;; left++, right++) {
         const long left_size = take_size(&left);
         const long right_size = take_size(&right);
@@ -39,14 +39,18 @@ static int compare_variants(const char *left, const char *right) {
     }
 }
 
+int variants_compare(const char *left, const char *right) {
+    const int order = compare_sizes(left, right);
+    return order ? order : strcmp(left, right);
+}
+
 int forms_compare(const void *left, const void *right) {
     const Form *const a = &((const StoredForm *)left)->form;
     const Form *const b = &((const StoredForm *)right)->form;
     if (a->isa != b->isa)
         return a->isa < b->isa ? -1 : 1;
-    int order = strcmp(a->opcode, b->opcode);
-    order = order ? order : compare_variants(a->variant, b->variant);
-    return order ? order : strcmp(a->variant, b->variant);
+    const int order = strcmp(a->opcode, b->opcode);
+    return order ? order : variants_compare(a->variant, b->variant);
 }
 
 bool forms_find(const Reader *reader, FormKey key, const char *text, Arena *arena, FormList *forms,

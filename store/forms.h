@@ -25,7 +25,9 @@ bool forms_find(const Reader *reader, FormKey key, const char *text, Arena *aren
 
 bool forms_get(const Reader *reader, RowId id, Arena *arena, StoredForm *form, Error *error);
 
-/* Orders StoredForms by ISA, opcode and variant, with numbers in variants by value. */
+/* Numbers go by their value: e8 before e16, and mf2 before m1. */
+int variants_compare(const char *left, const char *right);
+/* Orders StoredForms by ISA, opcode and variant. */
 int forms_compare(const void *left, const void *right);
 
 /* Appends every opcode and mnemonic of the ISA. */

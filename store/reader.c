@@ -1,6 +1,7 @@
 #include "store/reader.h"
 
 #include "store/costs.h"
+#include "store/entries.h"
 #include "store/sql.h"
 
 #include <string.h>
@@ -56,8 +57,8 @@ static bool load(Reader *reader, const char *sql, bool (*take)(Reader *, Cursor 
 }
 
 bool reader_open(Reader *reader, const char *path, Error *error) {
-    *reader = (Reader){.store = store_open(path, error), .costs = costs_new()};
-    if (!reader->store || !(reader->costs || FAIL_MEMORY(error)) ||
+    *reader = (Reader){.store = store_open(path, error), .costs = costs_new(), .entries = entries_new()};
+    if (!reader->store || !((reader->costs && reader->entries) || FAIL_MEMORY(error)) ||
         !load(reader, "SELECT id, name, isa FROM cores", take_core, error))
         return false;
     ARRAY_SORT(&reader->cores, compare_cores);
@@ -70,6 +71,8 @@ bool reader_open(Reader *reader, const char *path, Error *error) {
 void reader_close(Reader *reader) {
     store_close(reader->store);
     costs_free(reader->costs);
+    entries_free(reader->entries);
+    reader->entries = NULL;
     reader->store = NULL;
     reader->costs = NULL;
     ARRAY_RELEASE(&reader->cores);

@@ -22,6 +22,7 @@ typedef struct {
 } StoredSource;
 
 typedef struct CostCache CostCache;
+typedef struct EntryCache EntryCache;
 
 /* Cores and sources, and pointers to them, live until reader_close. */
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     ARRAY(StoredCore) cores;     /* by ISA, then name */
     ARRAY(StoredSource) sources; /* the most trusted first */
     CostCache *costs;
+    EntryCache *entries;
     Arena arena;
 } Reader;
 

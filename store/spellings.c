@@ -50,6 +50,14 @@ bool store_find_mnemonic(Store *store, Isa isa, Span mnemonic, Arena *arena, Spe
     return read_spellings(&cursor, arena, found, error);
 }
 
+bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found, Error *error) {
+    Cursor cursor = sql_query(store,
+                              "SELECT shape, traits, opcode, layout FROM spellings"
+                              " WHERE isa = ? AND (instr(shape, ?) > 0) = ? ORDER BY shape, traits",
+                              SQL_VALUES(sql_text(isa_name(isa)), sql_text(mark), sql_integer(has_mark)));
+    return read_spellings(&cursor, arena, found, error);
+}
+
 bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemonics, Error *error) {
     Cursor cursor = sql_query(
         store, "SELECT DISTINCT substr(shape, 1, instr(shape, ' ') - 1) FROM spellings WHERE isa = ?",
@@ -57,31 +65,5 @@ bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemoni
     bool has_room = true;
     while (has_room && sql_next(&cursor))
         has_room = ARRAY_PUSH(mnemonics, sql_required_at(&cursor, 0, arena));
-    return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
-}
-
-static int compare_ids(const void *left, const void *right) {
-    const KnownForm *const a = left;
-    const KnownForm *const b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-bool store_find_variants(Store *store, Isa isa, const char *opcode, Arena *arena, KnownForms *found,
-                         Error *error) {
-    Cursor cursor =
-        sql_query(store,
-                  "SELECT id, opcode, variant, coalesce(asm, '') FROM forms WHERE opcode = ? AND isa = ?"
-                  " AND EXISTS (SELECT 1 FROM catalogue WHERE form = forms.id)",
-                  SQL_VALUES(sql_text(opcode), sql_text(isa_name(isa))));
-    const size_t first = found->count;
-    bool has_room = true;
-    while (has_room && sql_next(&cursor)) {
-        KnownForm form = {sql_integer_at(&cursor, 0), sql_required_at(&cursor, 1, arena),
-                          sql_required_at(&cursor, 2, arena), sql_required_at(&cursor, 3, arena)};
-        has_room = ARRAY_PUSH(found, form);
-    }
-    /* ORDER BY would cost as much as the search. */
-    if (found->count > first + 1)
-        qsort(found->items + first, found->count - first, sizeof *found->items, compare_ids);
     return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
 }

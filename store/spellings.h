@@ -10,8 +10,8 @@
 typedef struct {
     const char *shape;
     const char *traits;
-    const char
-        *opcode; /* NULL where the assembler refuses the line; "" where it makes several instructions */
+    /* NULL where the assembler refuses the line; "" where it makes several instructions. */
+    const char *opcode;
     const char *layout; /* see isa/layout.h */
 } Spelling;
 
@@ -25,20 +25,9 @@ bool store_has_spellings(Store *store, Isa isa, bool *has_any, Error *error);
 bool store_find_spellings(Store *store, Isa isa, Span shape, Arena *arena, Spellings *found, Error *error);
 /* The same for every shape of a mnemonic. */
 bool store_find_mnemonic(Store *store, Isa isa, Span mnemonic, Arena *arena, Spellings *found, Error *error);
+/* The same for every shape that holds the text `mark`, or for every other, in the order of shapes. */
+bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found, Error *error);
 /* Appends every mnemonic once. */
 bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemonics, Error *error);
-
-typedef struct {
-    RowId id;
-    const char *opcode;
-    const char *variant;
-    const char *assembly; /* the canonical line */
-} KnownForm;
-
-typedef ARRAY(KnownForm) KnownForms;
-
-/* Appends the opcode's forms that LLVM's catalogue has, with the text in `arena`. */
-bool store_find_variants(Store *store, Isa isa, const char *opcode, Arena *arena, KnownForms *found,
-                         Error *error);
 
 #endif

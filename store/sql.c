@@ -103,27 +103,35 @@ static void notice_lack_of_memory(Cursor *cursor) {
         cursor->code = SQLITE_NOMEM;
 }
 
-const char *sql_text_at(Cursor *cursor, int column) {
+/* Its `data` is NULL for NULL. */
+static Span span_at(Cursor *cursor, int column) {
     const int type = sqlite3_column_type(cursor->statement, column);
     if (type == SQLITE_NULL)
-        return NULL;
-    const unsigned char *const text = sqlite3_column_text(cursor->statement, column);
+        return (Span){0};
+    const char *const text = (const char *)sqlite3_column_text(cursor->statement, column);
     if (!text)
         notice_lack_of_memory(cursor);
-    if (text && type != SQLITE_BLOB && sqlite3_column_bytes(cursor->statement, column) <= STORE_TEXT_LIMIT)
-        return (const char *)text;
+    const int size = sqlite3_column_bytes(cursor->statement, column);
+    if (text && type != SQLITE_BLOB && size <= STORE_TEXT_LIMIT)
+        return (Span){text, (size_t)size};
     refuse_value(cursor, type == SQLITE_BLOB ? SQLITE_MISMATCH : SQLITE_TOOBIG);
-    return "";
+    return span_of("");
+}
+
+const char *sql_text_at(Cursor *cursor, int column) {
+    return span_at(cursor, column).data;
 }
 
 const char *sql_copy_at(Cursor *cursor, int column, Arena *arena) {
-    return arena_copy_text(arena, sql_text_at(cursor, column));
+    const Span text = span_at(cursor, column);
+    return text.data ? arena_copy(arena, text) : NULL;
 }
 
 const char *sql_required_at(Cursor *cursor, int column, Arena *arena) {
-    if (sql_is_null_at(cursor, column))
+    const Span text = span_at(cursor, column);
+    if (!text.data)
         refuse_value(cursor, SQLITE_MISMATCH);
-    return arena_copy(arena, span_of(sql_text_at(cursor, column)));
+    return arena_copy(arena, text);
 }
 
 Span sql_blob_at(Cursor *cursor, int column) {

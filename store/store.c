@@ -164,7 +164,7 @@ Store *store_open(const char *path, Error *error) {
     Store *const store = check_file(path, error) ? store_new(path, error) : NULL;
     /* One transaction for the store's life spares SQLite a lock and a header check per statement. */
     if (store && connect_to(store, path, SQLITE_OPEN_READONLY, NULL, error) &&
-        sql_script(store, "PRAGMA cache_size = -16000; PRAGMA cell_size_check = ON; BEGIN", error) &&
+        sql_script(store, "PRAGMA cache_size = -2000; PRAGMA cell_size_check = ON; BEGIN", error) &&
         check_format(store, error))
         return store;
     store_close(store);

@@ -1,22 +1,9 @@
 #include "store/timings.h"
 
 #include "store/costs.h"
-#include "store/sql.h"
+#include "store/entries.h"
 
 #include <string.h>
-
-/* The rows of `timings`, without what makes the view slow: it reads every figure anew, and searches again for
- * each row's `best`. Tests hold the two equal. */
-static const char rows_sql[] =
-    "SELECT m.source, coalesce("
-    " (SELECT cost FROM core_gaps WHERE core = ?2 AND feature_class = c.feature_class), c.cost,"
-    " (SELECT cost FROM model_costs WHERE model = m.model AND form = ?1)) AS cost,"
-    " 0, c.asm, m.written_for, m.borrowed, (SELECT dispatch_width FROM models WHERE id = m.model)"
-    " FROM core_models m CROSS JOIN catalogue c ON c.form = ?1 AND c.source = m.source WHERE m.core = ?2"
-    " UNION ALL SELECT source, outcome, 1, NULL, NULL, NULL, NULL FROM result_keys WHERE form = ?1 AND core "
-    "= ?2";
-
-enum { AT_SOURCE, AT_FIGURES, AT_IS_OUTCOME, AT_ASSEMBLY, AT_MODEL, AT_BORROWED, AT_DISPATCH_WIDTH };
 
 /* The best-row rule: ok rows in the order of their sources, then modeled gaps. */
 static int64_t standing_of(const Reader *reader, const StoredSource *source, RowStatus status) {
@@ -26,21 +13,19 @@ static int64_t standing_of(const Reader *reader, const StoredSource *source, Row
     return source->source.kind == KIND_MODELED ? (int64_t)reader->sources.count + place : NEVER_BEST;
 }
 
-static bool read_row(const Reader *reader, Cursor *cursor, const StoredSource *source, Arena *arena,
-                     Timing *row, Error *error) {
-    const bool is_outcome = sql_integer_at(cursor, AT_IS_OUTCOME);
-    if (!costs_fill(reader, sql_integer_at(cursor, AT_FIGURES), is_outcome, row, error))
+static bool read_row(const Reader *reader, const Entry *entry, Timing *row, Error *error) {
+    const CoreModel *const model = entry->model;
+    if (!costs_fill(reader, entry->figures, !model, row, error))
         return false;
-    row->source = &source->source;
-    row->standing = standing_of(reader, source, row->cost.status);
-    row->dispatch_width = sql_real_at(cursor, AT_DISPATCH_WIDTH);
-    if (is_outcome)
-        return true;
-    const char *const assembly = sql_copy_at(cursor, AT_ASSEMBLY, arena);
-    if (assembly)
-        row->form.assembly = assembly;
-    row->model = sql_copy_at(cursor, AT_MODEL, arena);
-    row->borrowed = timings_borrowing(sql_real_at(cursor, AT_BORROWED));
+    row->source = &entry->source->source;
+    row->standing = standing_of(reader, entry->source, row->cost.status);
+    row->dispatch_width = model ? model->dispatch_width : (double)NAN;
+    if (entry->assembly)
+        row->form.assembly = entry->assembly;
+    if (model) {
+        row->model = model->written_for;
+        row->borrowed = model->borrowed;
+    }
     return true;
 }
 
@@ -59,23 +44,21 @@ bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore
     rows->count = 0;
     if (form->form.isa != core->isa)
         return true;
+    Entries entries;
+    if (!entries_read(reader, form->id, core, arena, &entries, error))
+        return false;
     int64_t lowest = NEVER_BEST;
-    bool taken = true;
-    Cursor cursor =
-        sql_query(reader->store, rows_sql, SQL_VALUES(sql_integer(form->id), sql_integer(core->id)));
-    while (taken && sql_next(&cursor)) {
-        if (sql_is_null_at(&cursor, AT_FIGURES))
-            continue;
-        const StoredSource *const source = reader_find_source(reader, sql_integer_at(&cursor, AT_SOURCE));
+    ARRAY_EACH (const Entry, entry, &entries) {
         Timing row = {.core = core, .form_id = form->id, .form = form->form};
-        taken = source ? read_row(reader, &cursor, source, arena, &row, error) &&
-                             (source->is_hidden || insert_in_order(rows, &row) || FAIL_MEMORY(error))
-                       : reader_fail(reader, "reference to a source", error);
+        if (!read_row(reader, entry, &row, error))
+            return false;
+        if (!entry->source->is_hidden && !insert_in_order(rows, &row))
+            return FAIL_MEMORY(error);
         lowest = row.standing < lowest ? row.standing : lowest;
     }
     if (rows->count > 0)
         rows->items[0].is_best = lowest != NEVER_BEST && rows->items[0].standing == lowest;
-    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+    return true;
 }
 
 static void fill_from(BestTiming *best, const Timing *row) {

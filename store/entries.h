@@ -1,0 +1,38 @@
+/* Which sources have a row for a form on a core, and where its figures are. For the files of this folder
+ * alone. */
+#ifndef PERFDB_STORE_ENTRIES_H
+#define PERFDB_STORE_ENTRIES_H
+
+#include "store/timings.h"
+
+/* One source's model of a core. */
+typedef struct {
+    RowId id;
+    const StoredSource *source;
+    const char *written_for;
+    Borrowing borrowed;
+    double dispatch_width;
+} CoreModel;
+
+typedef struct {
+    RowId form;
+    const StoredSource *source;
+    const CoreModel *model; /* NULL on a measured or imported row */
+    RowId figures;           /* in `costs` where there is a model, else in `outcomes` */
+    const char *assembly;    /* this source's line, where it is not the form's; else NULL */
+} Entry;
+
+typedef struct {
+    const Entry *items;
+    size_t count;
+} Entries;
+
+/* NULL when memory ran out. entries_free takes NULL. */
+EntryCache *entries_new(void);
+void entries_free(EntryCache *cache);
+
+/* The list is valid until the next call. What it points to is the reader's, or in `arena`. */
+bool entries_read(const Reader *reader, RowId form, const StoredCore *core, Arena *arena, Entries *entries,
+                  Error *error);
+
+#endif
