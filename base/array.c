@@ -3,8 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
-void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
-    if (count < *capacity || *capacity > SIZE_MAX / 4 / item_size)
+void *array_grow(void *items, size_t *capacity, size_t item_size) {
+    if (*capacity > SIZE_MAX / 4 / item_size)
         return items;
     const size_t wanted = *capacity ? 2 * *capacity : 8;
     void *grown = realloc(items, wanted * item_size);

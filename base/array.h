@@ -38,8 +38,10 @@
     (free((void *)(array)->items), (array)->items = NULL, (array)->count = 0, (void)((array)->capacity = 0))
 
 /* For ARRAY_PUSH: the storage, grown if it was full and memory allowed. */
-void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
-    __attribute__((warn_unused_result));
+void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__((warn_unused_result));
+static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+    return count < *capacity ? items : array_grow(items, capacity, item_size);
+}
 
 void array_reverse(void *items, size_t count, size_t item_size);
 

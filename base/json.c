@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 static bool is_plain(char c) {
-    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+    static const bool is_special[128] = {['"'] = true, ['\\'] = true};
+    return c >= ' ' && c < 0x7f && !is_special[(unsigned char)c];
 }
 
 /* Gives the bytes used. The C1 controls are escaped too, since terminals act on them. */
@@ -23,11 +24,28 @@ static size_t add_character(Buffer *json, Span text) {
     return size ? size : 1;
 }
 
+/* Nearly all text needs no escape. False, with nothing added, for any other. */
+static bool add_plain(Buffer *json, const char *text) {
+    size_t size = 0;
+    while (is_plain(text[size]))
+        size++;
+    if (text[size] || !buffer_reserve(json, size + 2))
+        return false;
+    char *const start = json->data + json->size;
+    memcpy(start + 1, text, size);
+    start[0] = start[size + 1] = '"';
+    start[size + 2] = '\0';
+    json->size += size + 2;
+    return true;
+}
+
 void json_add_text(Buffer *json, const char *text) {
     if (!text) {
         buffer_add_text(json, "null");
         return;
     }
+    if (add_plain(json, text))
+        return;
     buffer_add_char(json, '"');
     for (Span rest = span_of(text); rest.size;) {
         size_t used = 0;

@@ -19,15 +19,23 @@ from targets import PROGRAM, ROOT, Target, report
 LIBRARY_TIMER = PROGRAM.parent / "tests" / "bench_lookup"
 TERM_COUNT = 10_000
 RUNS = 5
+ROUNDS = 41
+NO_MATCH = 1
+# On this core an opcode has about 19 rows, one for each vector type and mask.
+VECTOR_CORE = "sifive-x280"
+CORES = ("neoverse-n1", "znver4", VECTOR_CORE)
 FIELDS = ("core, isa, opcode, variant, asm, status, reason, kind, source, source_version, source_id, model,"
           " borrowed, latency, latency_paths, rthroughput, spread, uops, ports, memory, best")
 Command = list[str | Path]
 
 
-def seconds(command: Command, terms: bytes = b"") -> float:
+def seconds(command: Command, terms: bytes = b"", may_miss: bool = False) -> float:
     start = time.perf_counter()
-    subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    done = subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    elapsed = time.perf_counter() - start
+    if done.returncode not in (0, NO_MATCH if may_miss else 0):
+        sys.exit(done.stderr.decode())
+    return elapsed
 
 
 def child_cpu_seconds() -> float:
@@ -50,13 +58,13 @@ def against_shell(database: Path, opcode: str, core: str | None, form: str, roun
 
 
 def draw_terms(database: Path, core: str, column: str) -> bytes:
-    """The core's opcodes or lines, shuffled, and repeated if too few. A miss is printed and left out."""
+    """The core's opcodes or lines, shuffled, and repeated if too few. A miss is left out."""
     with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
         terms = [term for term, in connection.execute(
             f"SELECT DISTINCT {column} FROM timings WHERE core = ? AND source = 'llvm-mca' AND status = 'ok'"
             " ORDER BY 1", (core,))]
     answer = subprocess.run([PROGRAM, "query", "--db", database, "--core", core, "--json", "-"], check=False,
-                            input="\n".join(terms).encode(), stdout=subprocess.PIPE)
+                            input="\n".join(terms).encode(), capture_output=True)
     terms = sorted({row["term"] for row in json.loads(answer.stdout)})
     random.Random(1).shuffle(terms)
     return "".join(f"{term}\n" for term in itertools.islice(itertools.cycle(terms), TERM_COUNT)).encode()
@@ -66,32 +74,40 @@ def many_terms(database: Path, core: str) -> list[Target]:
     targets = []
     for column, kind in (("opcode", "opcodes"), ("asm", "lines")):
         terms = draw_terms(database, core, column)
-        for form in ("table", "json"):
+        # A vsetvli holds for the lines after it, and some of those are illegal at its type.
+        may_miss = core == VECTOR_CORE and column == "asm"
+        for form in ("table", "json", "csv"):
             command: Command = [PROGRAM, "query", "--db", database, "--core", core, "--format", form, "-"]
             cpu = child_cpu_seconds()
-            median = statistics.median(seconds(command, terms) for _ in range(RUNS))
+            median = statistics.median(seconds(command, terms, may_miss) for _ in range(RUNS))
             cpu = (child_cpu_seconds() - cpu) / RUNS
             what = f"{TERM_COUNT:,} {kind} on {core}, {form} ({cpu:.2f} s of CPU)"
             targets.append(Target(what, median, "s", at_most=0.2))
+        if core == VECTOR_CORE:
+            continue
         timed = subprocess.check_output([LIBRARY_TIMER, database, core], input=terms)
         first, later = map(float, timed.split())
-        targets.append(Target(f"library, {kind} on {core}, first pass", first, "µs"))
+        targets.append(Target(f"library, {kind} on {core}, first pass", first, "µs", at_most=20))
         targets.append(Target(f"library, {kind} on {core}, later", later, "µs", at_most=20))
+    return targets
+
+
+def query_targets(database: Path, rounds: int = ROUNDS) -> list[Target]:
+    database = database.resolve()
+    targets = [against_shell(database, opcode, core, form, rounds)
+               for opcode, core in (("FADDv4f32", "neoverse-n1"), ("FADDv4f32", None), ("VADDPSYrr", None))
+               for form in ("table", "json")]
+    for core in CORES:
+        targets += many_terms(database, core)
     return targets
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", type=Path, default=ROOT / "dist" / "perfdb.db")
-    parser.add_argument("--rounds", type=int, default=41)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     arguments = parser.parse_args()
-    database = arguments.db.resolve()
-    targets = [against_shell(database, opcode, core, form, arguments.rounds)
-               for opcode, core in (("FADDv4f32", "neoverse-n1"), ("FADDv4f32", None), ("VADDPSYrr", None))
-               for form in ("table", "json")]
-    for core in ("neoverse-n1", "znver4"):
-        targets += many_terms(database, core)
-    return report(targets)
+    return report(query_targets(arguments.db, arguments.rounds))
 
 
 if __name__ == "__main__":

@@ -166,7 +166,8 @@ static bool adds_only_carry(const Instruction *line) {
 }
 
 static bool tests_carry_and_zero(const Instruction *line) {
-    return (line->mnemonic[0] == 'c' || line->mnemonic[0] == 's') && is_named(line, "cmova cmova[wlq] cmovbe* cmovna cmovna[wlq] cmovnbe* seta setbe setna setnbe");
+    return (line->mnemonic[0] == 'c' || line->mnemonic[0] == 's') &&
+           is_named(line, "cmova cmova[wlq] cmovbe* cmovna cmovna[wlq] cmovnbe* seta setbe setna setnbe");
 }
 
 static bool has_complex_address(const Instruction *line) {

@@ -113,11 +113,12 @@ static void add_ports(Answer *answer, const Cost *cost) {
 
 /* True when they name one of the form's operands. */
 static bool add_figures(Answer *answer, const AnswerRow *shown, const Timing *latency,
-                      const Timing *throughput) {
+                        const Timing *throughput) {
     const Timing *const row = shown->row;
     const Timing *const best = &shown->rivals->items[0];
     const bool is_rival = timings_disagree(row, best);
-    const bool names_operand = cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
+    const bool names_operand =
+        cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
     put_figure(answer, shown, latency, is_rival && latencies_disagree(&row->cost, &best->cost));
     text_add_figure(&answer->cell, throughput->cost.rthroughput);
     put_figure(answer, shown, throughput,
@@ -155,20 +156,22 @@ static void add_footnotes(Answer *answer, const AnswerRow *shown) {
 
 static bool add_line(Answer *answer, const AnswerRow *shown, Error *error) {
     const Timing *const row = shown->row;
+    const bool is_alone = shown->rivals->count == 1;
     BestTiming best = {0};
-    if (row->source == shown->rivals->items[0].source)
+    if (!is_alone && row->source == shown->rivals->items[0].source)
         (void)timings_merge(shown->rivals, &best);
     const Timing *const latency = best.latency_from ? best.latency_from : row;
     const Timing *const throughput = best.rthroughput_from ? best.rthroughput_from : row;
     if (answer->layout == LAYOUT_ONE_CORE && answer->row_count == 0)
         report_line(answer->report, STYLE_STRONG, "%s (%s)", row->core->name, isa_name(row->core->isa));
     note_origin(answer, shown, row);
-    note_origin(answer, shown, latency);
-    note_origin(answer, shown, throughput);
+    if (!is_alone) {
+        note_origin(answer, shown, latency);
+        note_origin(answer, shown, throughput);
+    }
     answer->has_rivals |= shown->follows_rival;
     add_names(answer, shown);
     /* Rivals leave their marks on each other's figures. */
-    const bool is_alone = shown->rivals->count == 1;
     if (!is_alone || !figure_cells_repeat(&answer->figures, answer->report, row)) {
         const ReportMark mark = report_mark(answer->report);
         if (!add_figures(answer, shown, latency, throughput) && is_alone)

@@ -14,7 +14,8 @@ typedef struct {
 
 static bool dump_form(Dump *dump, const StoredForm *form, const StoredCore *core, Error *error) {
     Arena arena = {0};
-    bool dumped = interrupt_check(error) && timings_read(dump->reader, form, core, &arena, &dump->rows, error);
+    bool dumped =
+        interrupt_check(error) && timings_read(dump->reader, form, core, &arena, &dump->rows, error);
     ARRAY_EACH (const Timing, row, &dump->rows) {
         if (!dumped || (dump->keeps_best && !timings_leads(&dump->rows, row)))
             break;
@@ -30,7 +31,8 @@ bool dump_timings(const Reader *reader, const CoreList *cores, bool keeps_best, 
     static const ReportColumn columns[] = {TIMING_COLUMNS};
     Arena arena = {0};
     FormList forms[ISA_COUNT] = {{0}};
-    Dump dump = {.reader = reader, .keeps_best = keeps_best,
+    Dump dump = {.reader = reader,
+                 .keeps_best = keeps_best,
                  .report = report_begin(stream, format, columns, COUNT_OF(columns), error)};
     bool dumped = dump.report != NULL;
     for (size_t i = 0; dumped && i < cores->count; i++) {

@@ -6,8 +6,8 @@
 #include "query/report.h"
 #include "store/timings.h"
 
-/* For one run of cells in one report, on the rows that timings_read gives from one reader. Start from {0}, and
- * call figure_cells_release after report_finish. */
+/* For one run of cells in one report, on the rows that timings_read gives from one reader. Start from {0},
+ * and call figure_cells_release after report_finish. */
 typedef struct {
     Map places;
     ARRAY(ReportCells) cells;

@@ -181,7 +181,8 @@ static bool is_variant(const KnownForm *form, const VectorType *type, const char
     Span sew = {0};
     Span lmul = {0};
     return span_next_field(&rest, ',', &sew) && (!type || span_is(sew, type->sew_name)) &&
-           span_next_field(&rest, ',', &lmul) && (!type || span_is(lmul, type->lmul_name)) && span_is(rest, variant);
+           span_next_field(&rest, ',', &lmul) && (!type || span_is(lmul, type->lmul_name)) &&
+           span_is(rest, variant);
 }
 
 static const char *variant_in_any_syntax(IndexRow *row, const Instruction *instruction) {

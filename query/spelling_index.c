@@ -34,7 +34,8 @@ static bool keep_spellings(SpellingIndex *index, ShapePart *part, const Spelling
 static bool read_part(SpellingIndex *index, bool has_mark, Error *error) {
     ShapePart *const part = &index->parts[has_mark];
     Spellings found = {0};
-    const bool ok = opcode_index_read_all(&index->opcodes, error) &&
+    const bool ok =
+        opcode_index_read_all(&index->opcodes, error) &&
         store_find_marked(index->store, index->isa, SHAPE_INTEL_MARK, has_mark, &index->arena, &found, error);
     map_release(&part->places);
     map_expect(&part->places, found.count);
@@ -45,11 +46,11 @@ static bool read_part(SpellingIndex *index, bool has_mark, Error *error) {
 
 static bool search_shape(SpellingIndex *index, ShapePart *part, Span shape, Error *error) {
     Spellings found = {0};
-    const bool ok =
-        store_find_spellings(index->store, index->isa, shape, &index->arena, &found, error) &&
-        ((found.count ? keep_spellings(index, part, &found)
-                      : index->rows.count > MAX_KEPT_MISSES || keep_shape(index, part, shape, (IndexRows){0})) ||
-         FAIL_MEMORY(error));
+    const bool ok = store_find_spellings(index->store, index->isa, shape, &index->arena, &found, error) &&
+                    ((found.count ? keep_spellings(index, part, &found)
+                                  : index->rows.count > MAX_KEPT_MISSES ||
+                                        keep_shape(index, part, shape, (IndexRows){0})) ||
+                     FAIL_MEMORY(error));
     ARRAY_RELEASE(&found);
     part->demand.searched++;
     return ok;
@@ -62,7 +63,8 @@ static bool read_rows(SpellingIndex *index, Span shape, IndexRows *rows, Error *
     part->demand.asked++;
     bool is_known = map_find(&part->places, shape, &place);
     if (!is_known && !part->is_whole) {
-        if (demand_is_wide(part->demand) ? !read_part(index, has_mark, error) : !search_shape(index, part, shape, error))
+        if (demand_is_wide(part->demand) ? !read_part(index, has_mark, error)
+                                         : !search_shape(index, part, shape, error))
             return false;
         is_known = map_find(&part->places, shape, &place);
     }
@@ -168,7 +170,7 @@ bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, 
 
 bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *error) {
     if (!row->has_variants)
-    row->has_variants = opcode_index_find(&index->opcodes, row->spelling.opcode, &row->variants, error);
+        row->has_variants = opcode_index_find(&index->opcodes, row->spelling.opcode, &row->variants, error);
     return row->has_variants;
 }
 
@@ -202,7 +204,8 @@ bool spelling_index_list_forms(SpellingIndex *index, const Instruction *instruct
     bool ok = store_find_mnemonic(index->store, index->isa, shape_mnemonic(&shape), &arena, &found, error);
     for (size_t i = 0; ok && i < found.count; i++) {
         OpcodeForms variants = {0};
-        ok = !found.items[i].opcode || opcode_index_find(&index->opcodes, found.items[i].opcode, &variants, error);
+        ok = !found.items[i].opcode ||
+             opcode_index_find(&index->opcodes, found.items[i].opcode, &variants, error);
         ARRAY_EACH (const KnownForm, form, &variants)
             ok = ok && (ARRAY_PUSH(forms, *form) || FAIL_MEMORY(error));
     }

@@ -41,20 +41,24 @@ static bool add_ascii(Buffer *buffer, Span text) {
     if (!buffer_reserve(buffer, text.size))
         return false;
     char *const end = buffer->data + buffer->size;
-    bool is_plain = true;
-    for (size_t i = 0; i < text.size; i++) {
-        const unsigned char c = text.data[i] == '\t' ? ' ' : (unsigned char)text.data[i];
-        is_plain &= c >= ' ' && c < 0x7f;
-        end[i] = (char)c;
+    size_t size = 0;
+    for (; size < text.size; size++) {
+        char c = text.data[size];
+        if (c < ' ' || c >= 0x7f) {
+            if (c != '\t')
+                break;
+            c = ' ';
+        }
+        end[size] = c;
     }
-    buffer->size += is_plain ? text.size : 0;
+    buffer->size += size == text.size ? size : 0;
     buffer->data[buffer->size] = '\0';
-    return is_plain;
+    return size == text.size;
 }
 
 static void add_cell(Table *table, Span text, TableCell cell) {
     cell.start = table->text.size;
-    const bool is_ascii = add_ascii(&table->text, text);
+    const bool is_ascii = text.size == 0 || add_ascii(&table->text, text);
     if (!is_ascii)
         text_add_printable(&table->text, text);
     cell.size = table->text.size - cell.start;

@@ -198,7 +198,8 @@ static bool search_opcode(TermFinder *finder, Isa isa, const char *term, Error *
     OpcodeForms forms;
     index->store = finder->reader->store;
     index->isa = isa;
-    if ((demand_is_wide((Demand){finder->word_count, index->opcodes.count}) && !opcode_index_read_all(index, error)) ||
+    if ((demand_is_wide((Demand){finder->word_count, index->opcodes.count}) &&
+         !opcode_index_read_all(index, error)) ||
         !opcode_index_find(index, term, &forms, error))
         return false;
     ARRAY_EACH (const KnownForm, form, &forms) {
@@ -220,8 +221,8 @@ static bool find_word(TermFinder *finder, const char *term, Error *error) {
         if (finder->is_wanted[isa] && !search_spellings(finder, (Isa)isa, term, error))
             return false;
     }
-    if (!search(finder, FORMS_BY_FOLDED_OPCODE, term, error) || !search(finder, FORMS_BY_MNEMONIC, term, error) ||
-        !search(finder, FORMS_BY_ALIAS, term, error))
+    if (!search(finder, FORMS_BY_FOLDED_OPCODE, term, error) ||
+        !search(finder, FORMS_BY_MNEMONIC, term, error) || !search(finder, FORMS_BY_ALIAS, term, error))
         return false;
     ARRAY_SORT(&finder->found, forms_compare);
     return match_found(finder, error);

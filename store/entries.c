@@ -68,10 +68,11 @@ static bool find_source(const Reader *reader, RowId id, const StoredSource **sou
 
 static bool read_models(const Reader *reader, CoreEntries *core, Error *error) {
     Arena *const arena = &reader->entries->arena;
-    Cursor cursor = sql_query(reader->store,
-                              "SELECT source, model, written_for, borrowed,"
-                              " (SELECT dispatch_width FROM models WHERE id = model) FROM core_models WHERE core = ?",
-                              SQL_VALUES(sql_integer(core->id)));
+    Cursor cursor =
+        sql_query(reader->store,
+                  "SELECT source, model, written_for, borrowed,"
+                  " (SELECT dispatch_width FROM models WHERE id = model) FROM core_models WHERE core = ?",
+                  SQL_VALUES(sql_integer(core->id)));
     bool taken = true;
     while (taken && sql_next(&cursor)) {
         CoreModel model = {.id = sql_integer_at(&cursor, 1),
@@ -94,7 +95,9 @@ static CoreEntries *find_core(const Reader *reader, RowId id, Error *error) {
         release_core(&core);
         return NULL;
     }
-    return map_put(&cache->core_places, sql_key(&id), place) || FAIL_MEMORY(error) ? &cache->cores.items[place] : NULL;
+    return map_put(&cache->core_places, sql_key(&id), place) || FAIL_MEMORY(error)
+               ? &cache->cores.items[place]
+               : NULL;
 }
 
 static bool find_gap(const Range *range, RowId feature_class, RowId *gap, Error *error) {
@@ -103,8 +106,9 @@ static bool find_gap(const Range *range, RowId feature_class, RowId *gap, Error 
         *gap = (RowId)known;
         return true;
     }
-    return sql_get_integer(range->reader->store, "SELECT cost FROM core_gaps WHERE core = ? AND feature_class = ?",
-                           SQL_VALUES(sql_integer(range->core->id), sql_integer(feature_class)), gap, error) &&
+    return sql_get_integer(
+               range->reader->store, "SELECT cost FROM core_gaps WHERE core = ? AND feature_class = ?",
+               SQL_VALUES(sql_integer(range->core->id), sql_integer(feature_class)), gap, error) &&
            (map_put(&range->core->gaps, sql_key(&feature_class), (size_t)*gap) || FAIL_MEMORY(error));
 }
 
@@ -113,9 +117,10 @@ static Cursor query_range(const Range *range, const char *sql, RowId owner) {
                      SQL_VALUES(sql_integer(range->first), sql_integer(range->last), sql_integer(owner)));
 }
 
-static bool read_model_costs(const Range *range, const CoreModel *model, RowId costs[BLOCK_FORMS], Error *error) {
-    Cursor cursor =
-        query_range(range, "SELECT form, cost FROM model_costs WHERE form BETWEEN ? AND ? AND model = ?", model->id);
+static bool read_model_costs(const Range *range, const CoreModel *model, RowId costs[BLOCK_FORMS],
+                             Error *error) {
+    Cursor cursor = query_range(
+        range, "SELECT form, cost FROM model_costs WHERE form BETWEEN ? AND ? AND model = ?", model->id);
     while (sql_next(&cursor))
         costs[place_in_block(sql_integer_at(&cursor, 0))] = sql_integer_at(&cursor, 1);
     return sql_finish(&cursor, error);
@@ -126,7 +131,8 @@ static bool read_modeled(const Range *range, const CoreModel *model, Error *erro
     RowId costs[BLOCK_FORMS] = {0};
     bool taken = read_model_costs(range, model, costs, error);
     Cursor cursor = query_range(
-        range, "SELECT form, feature_class, cost, asm FROM catalogue WHERE form BETWEEN ? AND ? AND source = ?",
+        range,
+        "SELECT form, feature_class, cost, asm FROM catalogue WHERE form BETWEEN ? AND ? AND source = ?",
         model->source->id);
     while (taken && sql_next(&cursor)) {
         Entry entry = {.form = sql_integer_at(&cursor, 0),
@@ -145,8 +151,9 @@ static bool read_modeled(const Range *range, const CoreModel *model, Error *erro
 }
 
 static bool read_results(const Range *range, Error *error) {
-    Cursor cursor = query_range(range, "SELECT form, source, outcome FROM result_keys WHERE form BETWEEN ? AND ? AND core = ?",
-                                range->core->id);
+    Cursor cursor = query_range(
+        range, "SELECT form, source, outcome FROM result_keys WHERE form BETWEEN ? AND ? AND core = ?",
+        range->core->id);
     bool taken = true;
     while (taken && sql_next(&cursor)) {
         Entry entry = {.form = sql_integer_at(&cursor, 0), .figures = sql_integer_at(&cursor, 2)};
@@ -179,7 +186,8 @@ static bool keep_block(EntryCache *cache, CoreEntries *core, RowId first) {
         }
         lists[place].count = (size_t)(next - lists[place].items);
     }
-    return ARRAY_PUSH(&cache->blocks, lists) && map_put(&core->blocks, sql_key(&first), cache->blocks.count - 1);
+    return ARRAY_PUSH(&cache->blocks, lists) &&
+           map_put(&core->blocks, sql_key(&first), cache->blocks.count - 1);
 }
 
 bool entries_read(const Reader *reader, RowId form, const StoredCore *stored, Arena *arena, Entries *entries,

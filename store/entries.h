@@ -18,8 +18,8 @@ typedef struct {
     RowId form;
     const StoredSource *source;
     const CoreModel *model; /* NULL on a measured or imported row */
-    RowId figures;           /* in `costs` where there is a model, else in `outcomes` */
-    const char *assembly;    /* this source's line, where it is not the form's; else NULL */
+    RowId figures;          /* in `costs` where there is a model, else in `outcomes` */
+    const char *assembly;   /* this source's line, where it is not the form's; else NULL */
 } Entry;
 
 typedef struct {

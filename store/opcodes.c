@@ -4,16 +4,18 @@
 #include "store/sql.h"
 
 #define SELECT_FORMS "SELECT k.id, l.opcode, v.name, l.asm FROM "
-#define LINE_AND_VARIANT " CROSS JOIN form_lines l ON l.id = k.line AND l.isa = ?1 CROSS JOIN variants v ON v.id = k.variant"
+#define LINE_AND_VARIANT                                                                                     \
+    " CROSS JOIN form_lines l ON l.id = k.line AND l.isa = ?1 CROSS JOIN variants v ON v.id = k.variant"
 
-static const char one_opcode_sql[] =
-    SELECT_FORMS "form_lines l CROSS JOIN form_keys k ON k.line = l.id CROSS JOIN variants v ON v.id = k.variant"
+static const char one_opcode_sql[] = SELECT_FORMS
+    "form_lines l CROSS JOIN form_keys k ON k.line = l.id CROSS JOIN variants v ON v.id = k.variant"
     " WHERE l.isa = ?1 AND l.opcode = ?2 AND (NOT ?3 OR EXISTS (SELECT 1 FROM catalogue WHERE form = k.id))";
 static const char all_sql[] = SELECT_FORMS "form_keys k" LINE_AND_VARIANT;
 static const char all_catalogued_sql[] =
     SELECT_FORMS "(SELECT DISTINCT form FROM catalogue WHERE feature_class"
-    " BETWEEN (SELECT min(id) FROM feature_classes WHERE isa = ?1)"
-    " AND (SELECT max(id) FROM feature_classes WHERE isa = ?1)) CROSS JOIN form_keys k ON k.id = form" LINE_AND_VARIANT;
+                 " BETWEEN (SELECT min(id) FROM feature_classes WHERE isa = ?1)"
+                 " AND (SELECT max(id) FROM feature_classes WHERE isa = ?1)) CROSS JOIN form_keys k ON k.id "
+                 "= form" LINE_AND_VARIANT;
 
 static int compare_forms(const void *left, const void *right) {
     const KnownForm *const a = left;
@@ -24,7 +26,8 @@ static int compare_forms(const void *left, const void *right) {
 
 /* False when memory ran out. */
 static bool keep_opcode(OpcodeIndex *index, OpcodeForms forms) {
-    return ARRAY_PUSH(&index->opcodes, forms) && map_add(&index->places, span_of(forms.items->opcode), index->opcodes.count - 1);
+    return ARRAY_PUSH(&index->opcodes, forms) &&
+           map_add(&index->places, span_of(forms.items->opcode), index->opcodes.count - 1);
 }
 
 static bool keep_forms(OpcodeIndex *index, KnownForms *forms) {
@@ -45,9 +48,11 @@ static bool keep_forms(OpcodeIndex *index, KnownForms *forms) {
 }
 
 /* Appends to `forms`. */
-static bool read_forms(OpcodeIndex *index, const char *sql, const char *opcode, KnownForms *forms, Error *error) {
+static bool read_forms(OpcodeIndex *index, const char *sql, const char *opcode, KnownForms *forms,
+                       Error *error) {
     Arena *const arena = &index->arena;
-    Cursor cursor = sql_query(index->store, sql,
+    Cursor cursor = sql_query(
+        index->store, sql,
         SQL_VALUES(sql_text(isa_name(index->isa)), sql_text(opcode), sql_integer(index->needs_catalogue)));
     bool has_room = true;
     while (has_room && sql_next(&cursor)) {
@@ -63,7 +68,8 @@ bool opcode_index_find(OpcodeIndex *index, const char *opcode, OpcodeForms *form
     bool is_read = true;
     if (!map_find(&index->places, span_of(opcode), &place) && !index->is_whole) {
         KnownForms found = {0};
-        is_read = read_forms(index, one_opcode_sql, opcode, &found, error) && (keep_forms(index, &found) || FAIL_MEMORY(error));
+        is_read = read_forms(index, one_opcode_sql, opcode, &found, error) &&
+                  (keep_forms(index, &found) || FAIL_MEMORY(error));
         ARRAY_RELEASE(&found);
     }
     *forms = is_read && place < index->opcodes.count ? index->opcodes.items[place] : (OpcodeForms){0};
@@ -75,7 +81,8 @@ bool opcode_index_read_all(OpcodeIndex *index, Error *error) {
         return true;
     KnownForms found = {0};
     const size_t met_count = index->opcodes.count;
-    bool is_read = read_forms(index, index->needs_catalogue ? all_catalogued_sql : all_sql, NULL, &found, error);
+    bool is_read =
+        read_forms(index, index->needs_catalogue ? all_catalogued_sql : all_sql, NULL, &found, error);
     map_release(&index->places);
     map_expect(&index->places, found.count);
     is_read = is_read && (keep_forms(index, &found) || FAIL_MEMORY(error));

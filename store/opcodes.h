@@ -33,7 +33,8 @@ typedef struct {
     Arena arena;
 } OpcodeIndex;
 
-/* The opcode is in its exact case. The forms live as long as the index, and are the same objects each time. */
+/* The opcode is in its exact case. The forms live as long as the index, and are the same objects each time.
+ */
 bool opcode_index_find(OpcodeIndex *index, const char *opcode, OpcodeForms *forms, Error *error);
 /* Reads every opcode at once, unless that is done. */
 bool opcode_index_read_all(OpcodeIndex *index, Error *error);

@@ -50,7 +50,8 @@ bool store_find_mnemonic(Store *store, Isa isa, Span mnemonic, Arena *arena, Spe
     return read_spellings(&cursor, arena, found, error);
 }
 
-bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found, Error *error) {
+bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found,
+                       Error *error) {
     Cursor cursor = sql_query(store,
                               "SELECT shape, traits, opcode, layout FROM spellings"
                               " WHERE isa = ? AND (instr(shape, ?) > 0) = ? ORDER BY shape, traits",

@@ -26,7 +26,8 @@ bool store_find_spellings(Store *store, Isa isa, Span shape, Arena *arena, Spell
 /* The same for every shape of a mnemonic. */
 bool store_find_mnemonic(Store *store, Isa isa, Span mnemonic, Arena *arena, Spellings *found, Error *error);
 /* The same for every shape that holds the text `mark`, or for every other, in the order of shapes. */
-bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found, Error *error);
+bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, Arena *arena, Spellings *found,
+                       Error *error);
 /* Appends every mnemonic once. */
 bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemonics, Error *error);
 

@@ -26,8 +26,8 @@ typedef struct {
     double dispatch_width; /* modeled rows; else NAN */
     const char *note;
     size_t figures_place; /* a reader's rows that agree in this have the same cost and note */
-    int64_t standing; /* its place by the best-row rule, or NEVER_BEST */
-    bool is_best;     /* among all sources, hidden or not */
+    int64_t standing;     /* its place by the best-row rule, or NEVER_BEST */
+    bool is_best;         /* among all sources, hidden or not */
 } Timing;
 
 typedef ARRAY(Timing) TimingList;
