@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { THOROUGH_MISSES = 10, TERM_LIMIT = LISTING_LINE_LIMIT };
+enum { THOROUGH_MISSES = 10 };
 
 typedef struct {
     TermFinder *finder;
@@ -32,10 +32,8 @@ static bool explain(TermRun *run, const char *term, Error *error) {
 }
 
 static bool run_term(TermRun *run, Span text, Error *error) {
-    if (text.size > TERM_LIMIT)
-        return FAIL(error, ERROR_INPUT, "a term is longer than %d bytes. Give one term a line", TERM_LIMIT);
     buffer_truncate(&run->term, 0);
-    buffer_add(&run->term, span_trim(text));
+    buffer_add(&run->term, text.size > TERM_LIMIT ? text : span_trim(text));
     const char *const term = buffer_text(&run->term);
     size_t row_count = 0;
     run->term_count++;

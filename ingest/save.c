@@ -54,8 +54,8 @@ bool save_catalogue(ModelWriter *writer, const Catalogue *catalogue, bool is_new
 
 static bool save_core(ModelWriter *writer, const CatalogueKeys *keys, const Core *core, RowId *model,
                       Error *error) {
-    const CoreModel described = {core->name, core->fingerprint.hex, core->dispatch_width, core->written_for,
-                                 core->is_borrowed};
+    const ModelDescription described = {core->name, core->fingerprint.hex, core->dispatch_width,
+                                        core->written_for, core->is_borrowed};
     RowId id = 0;
     bool saved = store_put_core_model(writer, &described, &id, model, error);
     for (size_t i = 0; saved && i < core->gaps.count; i++) {

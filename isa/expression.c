@@ -113,7 +113,9 @@ static uint64_t apply(char sign, uint64_t left, uint64_t right) {
     case '>':
         return left >> (right & 63);
     default:
-        return (int64_t)right > 0 ? (uint64_t)((int64_t)left / (int64_t)right) : 0;
+        if (right == UINT64_MAX)
+            return 0 - left;
+        return right != 0 ? (uint64_t)((int64_t)left / (int64_t)right) : 0;
     }
 }
 

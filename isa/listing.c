@@ -350,10 +350,6 @@ bool listing_check(const Listing *listing, Error *error) {
                                            : "is empty");
 }
 
-const char *listing_name(const Listing *listing) {
-    return listing->lines.name;
-}
-
 void listing_close(Listing *listing) {
     if (!listing)
         return;

@@ -56,9 +56,6 @@ bool listing_next(Listing *listing, ListingItem *item);
 /* False when reading failed, the input is binary or has an overlong line, or it ended with no instruction. */
 bool listing_check(const Listing *listing, Error *error);
 
-/* The path, or "standard input". Borrowed from the listing. */
-const char *listing_name(const Listing *listing);
-
 /* Takes NULL. */
 void listing_close(Listing *listing);
 

@@ -34,7 +34,8 @@ static bool has_operand_role(const Instruction *line, const Register *reg) {
            !is_attached_mask(line, reg);
 }
 
-Access roles_of_operand(const Roles *roles, const Instruction *line, size_t operand) {
+/* How an operand's register or list is used; for an address, its base. */
+static Access roles_of_operand(const Roles *roles, const Instruction *line, size_t operand) {
     for (size_t i = 0; i < line->register_count; i++)
         if (line->registers[i].operand == operand && has_operand_role(line, &line->registers[i]))
             return roles->registers[i];

@@ -30,9 +30,6 @@ typedef struct {
 /* False when the name is no register's or there is no room. */
 bool roles_add_implicit(Roles *roles, Isa isa, Span name, Access access);
 
-/* How an operand's register or list is used; for an address, its base. */
-Access roles_of_operand(const Roles *roles, const Instruction *line, size_t operand);
-
 /* How a register is used that stands at `reg->operand` and `reg->place` of a line like this one. */
 Access roles_of_register(const Roles *roles, const Instruction *line, const Register *reg);
 

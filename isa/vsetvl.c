@@ -24,6 +24,17 @@ const VectorType *vector_type_from_text(Span text) {
     return NULL;
 }
 
+bool variant_has_vector_type(const char *variant) {
+    return variant[0] == 'e' && is_digit(variant[1]);
+}
+
+bool variant_take_vector_type(Span *variant, const VectorType *type) {
+    Span sew = {0};
+    Span lmul = {0};
+    return span_next_field(variant, ',', &sew) && span_next_field(variant, ',', &lmul) &&
+           (!type || (span_is(sew, type->sew_name) && span_is(lmul, type->lmul_name)));
+}
+
 /* The vtype register: LMUL in bits 0 to 2, SEW in bits 3 to 5, then the two policies. */
 static const VectorType *vector_type_from_bits(int64_t bits) {
     static const int eighths[] = {8, 16, 32, 64, 0, 1, 2, 4};

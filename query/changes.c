@@ -1,7 +1,6 @@
 #include "query/changes.h"
 
 #include "query/timing_fields.h"
-#include "store/coverage.h"
 
 #include <string.h>
 
@@ -275,8 +274,8 @@ static bool compare_models(Changes *changes, const StoredCore *old_core, const S
     static const char *const borrowing[] = {[BORROWED_NO] = "no", [BORROWED_YES] = "yes"};
     CoreModel old;
     CoreModel new;
-    if (!coverage_read_model(changes->plan->old, old_core, &changes->arena, &old, error) ||
-        !coverage_read_model(changes->plan->new, new_core, &changes->arena, &new, error))
+    if (!timings_read_model(changes->plan->old, old_core, &old, error) ||
+        !timings_read_model(changes->plan->new, new_core, &new, error))
         return false;
     const Field fields[] = {
         {"model", text_value(VALUE_TEXT, old.written_for), text_value(VALUE_TEXT, new.written_for)},

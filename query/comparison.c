@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "query/legend.h"
 #include "query/timing_fields.h"
-#include "store/coverage.h"
 
 #include <string.h>
 
@@ -64,8 +63,7 @@ static bool read_sides(Comparison *comparison, Error *error) {
     for (size_t i = 0; i < cores->count; i++) {
         Side *const side = &comparison->sides[i];
         side->core = cores->items[i];
-        if (!coverage_read_model(comparison->plan.finder->reader, side->core, &comparison->arena,
-                                 &side->model, error))
+        if (!timings_read_model(comparison->plan.finder->reader, side->core, &side->model, error))
             return false;
         for (Side *earlier = comparison->sides; earlier < side && !side->twin; earlier++) {
             if (side->model.source && earlier->model.id == side->model.id) {

@@ -96,7 +96,7 @@ static void print_core_title(Gaps *gaps, const StoredCore *core, const Tallies *
 static bool add_core(Gaps *gaps, const StoredCore *core, Error *error) {
     Tallies tallies = {0};
     CoreModel model;
-    bool added = coverage_read_model(gaps->reader, core, &gaps->arena, &model, error) &&
+    bool added = timings_read_model(gaps->reader, core, &model, error) &&
                  coverage_read_tallies(gaps->reader, core, &gaps->arena, &tallies, error);
     for (size_t i = 0; added && i < tallies.count; i++) {
         const Tally *const tally = &tallies.items[i];

@@ -99,7 +99,7 @@ static bool add_holdings(CoreReport *cores, const StoredCore *core, Error *error
 static bool add_core(CoreReport *cores, Isa isa, const char *name, Error *error) {
     const StoredCore *const core = reader_find_core(cores->reader, isa, name);
     CoreModel model = {.dispatch_width = NAN};
-    if (core && !coverage_read_model(cores->reader, core, &cores->arena, &model, error))
+    if (core && !timings_read_model(cores->reader, core, &model, error))
         return false;
     report_style(cores->report, core || !cores->reader->store ? STYLE_PLAIN : STYLE_FAINT);
     report_text(cores->report, name);

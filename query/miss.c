@@ -53,8 +53,8 @@ static bool suggest(TermFinder *finder, const char *term, Buffer *text, Error *e
 bool miss_explain(TermFinder *finder, const char *term, bool is_thorough, Buffer *text, Error *error) {
     buffer_format(text, "nothing matches '%.100s'", term);
     const size_t bare = text->size;
-    if (finder->found.count > 0) {
-        buffer_format(text, " at the vector type %s", finder->vtype);
+    if (finder->found.count > 0 && finder->vtype) {
+        buffer_format(text, " at the vector type %s,%s", finder->vtype->sew_name, finder->vtype->lmul_name);
         return buffer_check(text, error);
     }
     bool explained = !is_thorough || explain_omission(finder, term, text, error);

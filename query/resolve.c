@@ -170,19 +170,13 @@ static void count_foreign(Resolver *resolver, Span line, const Resolution *resol
 }
 
 static bool has_vector_type(const KnownForm *form) {
-    return form->variant[0] == 'e' && form->variant[1] >= '0' && form->variant[1] <= '9';
+    return variant_has_vector_type(form->variant);
 }
 
 /* Whether the form is the variant, at this vector type if there is one. */
 static bool is_variant(const KnownForm *form, const VectorType *type, const char *variant) {
-    if (!has_vector_type(form))
-        return strcmp(form->variant, variant) == 0;
     Span rest = span_of(form->variant);
-    Span sew = {0};
-    Span lmul = {0};
-    return span_next_field(&rest, ',', &sew) && (!type || span_is(sew, type->sew_name)) &&
-           span_next_field(&rest, ',', &lmul) && (!type || span_is(lmul, type->lmul_name)) &&
-           span_is(rest, variant);
+    return (!has_vector_type(form) || variant_take_vector_type(&rest, type)) && span_is(rest, variant);
 }
 
 static const char *variant_in_any_syntax(IndexRow *row, const Instruction *instruction) {

@@ -1,9 +1,8 @@
 #include "query/terms.h"
 
+#include "isa/vsetvl.h"
 #include "query/demand.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 void term_finder_want(TermFinder *finder, const CoreList *cores) {
@@ -25,32 +24,21 @@ static bool seek_resolver(TermFinder *finder, Isa isa, Error *error) {
     return finder->has_sought_resolver[isa];
 }
 
-/* "E32, M1, ta, ma" gives "e32,m1". */
-static bool shorten_vtype(const char *vtype, char *shortened, size_t size) {
-    Span rest = span_of(vtype);
-    Span sew = {0};
-    Span lmul = {0};
-    if (!span_next_field(&rest, ',', &sew) || !span_next_field(&rest, ',', &lmul))
-        return false;
-    snprintf(shortened, size, "%.*s,%.*s", SPAN_ARGS(span_trim(sew)), SPAN_ARGS(span_trim(lmul)));
-    for (char *c = shortened; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return true;
-}
-
 bool term_finder_set_vtype(TermFinder *finder, const char *vtype, Error *error) {
     resolver_close(finder->resolvers[ISA_RISCV64]);
     finder->resolvers[ISA_RISCV64] = NULL;
     finder->has_sought_resolver[ISA_RISCV64] = false;
-    finder->vtype[0] = '\0';
+    finder->vtype = NULL;
     if (!vtype)
         return true;
     if (!seek_resolver(finder, ISA_RISCV64, error))
         return false;
     Resolver *const resolver = finder->resolvers[ISA_RISCV64];
-    return (!resolver || resolver_assume_vtype(resolver, vtype, error)) &&
-           (shorten_vtype(vtype, finder->vtype, sizeof finder->vtype) ||
-            FAIL(error, ERROR_INPUT, "a vector type is written as e32,m1, not as '%.40s'", vtype));
+    if (resolver && !resolver_assume_vtype(resolver, vtype, error))
+        return false;
+    finder->vtype = strchr(vtype, ',') ? vector_type_from_text(span_of(vtype)) : NULL;
+    return finder->vtype ||
+           FAIL(error, ERROR_INPUT, "a vector type is written as e32,m1, not as '%.40s'", vtype);
 }
 
 void term_finder_reset(TermFinder *finder) {
@@ -62,10 +50,8 @@ void term_finder_reset(TermFinder *finder) {
 
 static bool suits_vtype(const TermFinder *finder, const Form *form) {
     Span variant = span_of(form->variant);
-    const bool has_type =
-        form->isa == ISA_RISCV64 && form->variant[0] == 'e' && isdigit((unsigned char)form->variant[1]);
-    return !finder->vtype[0] || !has_type ||
-           (span_consume(&variant, finder->vtype) && (variant.size == 0 || variant.data[0] == ','));
+    return !finder->vtype || form->isa != ISA_RISCV64 || !variant_has_vector_type(form->variant) ||
+           variant_take_vector_type(&variant, finder->vtype);
 }
 
 static bool search(TermFinder *finder, FormKey key, const char *term, Error *error) {
@@ -235,6 +221,8 @@ bool term_find(TermFinder *finder, const char *term, Error *error) {
     finder->found.count = 0;
     finder->lacks_vtype = false;
     finder->unresolved = NULL;
+    if (strlen(term) > TERM_LIMIT)
+        return FAIL(error, ERROR_INPUT, "a term is longer than %d bytes. Give one term a line", TERM_LIMIT);
     bool searched = false;
     if (strpbrk(term, " \t\n"))
         searched = find_lines(finder, term, error);

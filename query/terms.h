@@ -5,6 +5,9 @@
 #include "query/resolve.h"
 #include "store/timings.h"
 
+/* In bytes. SQLite refuses a glob of more than 50,000. */
+enum { TERM_LIMIT = LISTING_LINE_LIMIT };
+
 typedef struct {
     StoredForm form;
     StoredForm uncompressed; /* for a core that lacks `form`; its id is 0 where there is none */
@@ -23,7 +26,7 @@ typedef struct {
     Arena arena;
     Arena rows_arena; /* of term_read; the caller may release it sooner */
 
-    char vtype[16];
+    const VectorType *vtype; /* or NULL */
     Resolver *resolvers[ISA_COUNT];
     bool has_sought_resolver[ISA_COUNT];
     FormList found;

@@ -21,7 +21,7 @@ static bool carry_results(const Reader *old, const StoredSource *source, Store *
 /* Copies the results, or leaves the source visible for store_merge if it is an LLVM that the release lacks.
  */
 static bool carry_source(const Reader *old, StoredSource *source, Store *store, size_t *kept, Error *error) {
-    Holding holding = HELD_FROM_RELEASE;
+    SourceHolding holding = HELD_FROM_RELEASE;
     bool is_in_release = false;
     if (!store_find_holding(old->store, source->id, &holding, error) ||
         !store_has_source(store, source->source.id, &is_in_release, error))

@@ -3,29 +3,11 @@
 #include "store/sql.h"
 
 static bool source_at(const Reader *reader, Cursor *cursor, const StoredSource **source, Error *error) {
-    *source = reader_find_source(reader, sql_integer_at(cursor, 0));
-    return *source || reader_fail(reader, "reference to a source", error);
+    return reader_get_source(reader, sql_integer_at(cursor, 0), source, error);
 }
 
 static bool status_at(const Reader *reader, Cursor *cursor, int column, RowStatus *status, Error *error) {
     return status_from_name(sql_text_at(cursor, column), status) || reader_fail(reader, "status", error);
-}
-
-bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *arena, CoreModel *model,
-                         Error *error) {
-    *model = (CoreModel){.dispatch_width = NAN};
-    Cursor cursor = sql_query(reader->store,
-                              "SELECT c.source, c.model, c.written_for, c.borrowed, m.dispatch_width"
-                              " FROM core_models c JOIN models m ON m.id = c.model"
-                              " JOIN sources s ON s.id = c.source WHERE c.core = ? ORDER BY s.precedence",
-                              SQL_VALUES(sql_integer(core->id)));
-    while (!model->source && sql_next(&cursor)) {
-        const StoredSource *const source = reader_find_source(reader, sql_integer_at(&cursor, 0));
-        if (source && !source->is_hidden)
-            *model = (CoreModel){source, sql_integer_at(&cursor, 1), sql_copy_at(&cursor, 2, arena),
-                                 timings_borrowing(sql_real_at(&cursor, 3)), sql_real_at(&cursor, 4)};
-    }
-    return sql_finish(&cursor, error) && arena_check(arena, error);
 }
 
 /* model_rows has millions of rows, so they are counted once per model and feature class, not per core.

@@ -4,19 +4,6 @@
 
 #include "store/timings.h"
 
-/* The model that one LLVM version gives a core. */
-typedef struct {
-    const StoredSource *source; /* NULL when the core has none */
-    RowId id;                   /* equal for cores that share it */
-    const char *written_for;
-    Borrowing borrowed;
-    double dispatch_width;
-} CoreModel;
-
-/* That of the newest LLVM that is not hidden. */
-bool coverage_read_model(const Reader *reader, const StoredCore *core, Arena *arena, CoreModel *model,
-                         Error *error);
-
 /* The number of rows that one source has for one core. */
 typedef struct {
     RowId core;

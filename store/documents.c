@@ -87,11 +87,7 @@ static const struct {
 /* clang-format on */
 
 bool store_list_documents(Store *store, Document document, Arena *arena, TextList *keys, Error *error) {
-    Cursor cursor = sql_query(store, documents[document].keys, SQL_NO_VALUES);
-    bool taken = true;
-    while (taken && sql_next(&cursor))
-        taken = ARRAY_PUSH(keys, arena_copy(arena, span_of(sql_text_at(&cursor, 0)))) || FAIL_MEMORY(error);
-    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+    return sql_get_texts(store, documents[document].keys, SQL_NO_VALUES, arena, keys, error);
 }
 
 bool store_read_document(Store *store, Document document, const char *key, const char *next_key, Buffer *json,

@@ -61,11 +61,6 @@ static size_t place_in_block(RowId form) {
     return (size_t)((uint64_t)form % BLOCK_FORMS);
 }
 
-static bool find_source(const Reader *reader, RowId id, const StoredSource **source, Error *error) {
-    *source = reader_find_source(reader, id);
-    return *source || reader_fail(reader, "reference to a source", error);
-}
-
 static bool read_models(const Reader *reader, CoreEntries *core, Error *error) {
     Arena *const arena = &reader->entries->arena;
     Cursor cursor =
@@ -79,7 +74,7 @@ static bool read_models(const Reader *reader, CoreEntries *core, Error *error) {
                            .written_for = sql_copy_at(&cursor, 2, arena),
                            .borrowed = timings_borrowing(sql_real_at(&cursor, 3)),
                            .dispatch_width = sql_real_at(&cursor, 4)};
-        taken = find_source(reader, sql_integer_at(&cursor, 0), &model.source, error) &&
+        taken = reader_get_source(reader, sql_integer_at(&cursor, 0), &model.source, error) &&
                 (ARRAY_PUSH(&core->models, model) || FAIL_MEMORY(error));
     }
     return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
@@ -98,6 +93,19 @@ static CoreEntries *find_core(const Reader *reader, RowId id, Error *error) {
     return map_put(&cache->core_places, sql_key(&id), place) || FAIL_MEMORY(error)
                ? &cache->cores.items[place]
                : NULL;
+}
+
+bool timings_read_model(const Reader *reader, const StoredCore *stored, CoreModel *model, Error *error) {
+    const CoreEntries *const core = find_core(reader, stored->id, error);
+    *model = (CoreModel){.dispatch_width = NAN};
+    if (!core)
+        return false;
+    /* The reader's sources are in the order of trust. */
+    ARRAY_EACH (const CoreModel, other, &core->models) {
+        if (!other->source->is_hidden && (!model->source || other->source < model->source))
+            *model = *other;
+    }
+    return true;
 }
 
 static bool find_gap(const Range *range, RowId feature_class, RowId *gap, Error *error) {
@@ -157,7 +165,7 @@ static bool read_results(const Range *range, Error *error) {
     bool taken = true;
     while (taken && sql_next(&cursor)) {
         Entry entry = {.form = sql_integer_at(&cursor, 0), .figures = sql_integer_at(&cursor, 2)};
-        taken = find_source(range->reader, sql_integer_at(&cursor, 1), &entry.source, error) &&
+        taken = reader_get_source(range->reader, sql_integer_at(&cursor, 1), &entry.source, error) &&
                 (ARRAY_PUSH(&range->reader->entries->last_read, entry) || FAIL_MEMORY(error));
     }
     return sql_finish(&cursor, error) && taken;

@@ -5,15 +5,6 @@
 
 #include "store/timings.h"
 
-/* One source's model of a core. */
-typedef struct {
-    RowId id;
-    const StoredSource *source;
-    const char *written_for;
-    Borrowing borrowed;
-    double dispatch_width;
-} CoreModel;
-
 typedef struct {
     RowId form;
     const StoredSource *source;

@@ -84,14 +84,8 @@ bool forms_get(const Reader *reader, RowId id, Arena *arena, StoredForm *form, E
 }
 
 bool forms_list_names(const Reader *reader, Isa isa, Arena *arena, TextList *names, Error *error) {
-    Cursor cursor = sql_query(reader->store,
-                              "SELECT opcode FROM forms WHERE isa = ?1 UNION"
-                              " SELECT mnemonic FROM forms WHERE isa = ?1",
-                              SQL_VALUES(sql_text(isa_name(isa))));
-    bool taken = true;
-    while (taken && sql_next(&cursor)) {
-        const char *const name = sql_copy_at(&cursor, 0, arena);
-        taken = !name || ARRAY_PUSH(names, name) || FAIL_MEMORY(error);
-    }
-    return sql_finish(&cursor, error) && arena_check(arena, error) && taken;
+    return sql_get_texts(reader->store,
+                         "SELECT opcode FROM forms WHERE isa = ?1 UNION"
+                         " SELECT mnemonic FROM forms WHERE isa = ?1 AND mnemonic IS NOT NULL",
+                         SQL_VALUES(sql_text(isa_name(isa))), arena, names, error);
 }

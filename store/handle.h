@@ -19,6 +19,7 @@ struct Store {
     const char *path;
     Draft draft; /* a writer's copy */
     Additions additions;
+    bool has_statistics; /* the tables of ANALYZE */
     Map statement_index;
     ARRAY(sqlite3_stmt *) statements;
     Arena arena;
@@ -26,5 +27,9 @@ struct Store {
 
 /* Turns SQLite's last failure into an error that names the file and the next step. Returns false. */
 bool store_fail(const Store *store, int code, Error *error);
+
+/* A private database in memory, with the same pages. Gives SQLite's code; the caller closes
+ * `copy` whatever that is. */
+int store_copy_aside(const Store *store, sqlite3 **copy);
 
 #endif

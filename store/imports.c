@@ -3,8 +3,6 @@
 #include "store/results.h"
 #include "store/sql.h"
 
-#include <string.h>
-
 bool store_forget_import(Store *store, const Source *file, Error *error) {
     static const char find[] = "SELECT source_id FROM sources WHERE source_id = ?1 OR substr(source_id, 1, "
                                "length(?1) + 1) = ?1 || '/'"
@@ -13,11 +11,9 @@ bool store_forget_import(Store *store, const Source *file, Error *error) {
                                "          OR json_extract(details, '$.core') = json_extract(?3, '$.core')))";
     Arena arena = {0};
     TextList ids = {0};
-    Cursor cursor = sql_query(
-        store, find, SQL_VALUES(sql_text(file->id), sql_text(file->checksum), sql_text(file->details)));
-    while (sql_next(&cursor))
-        arena.failed |= !ARRAY_PUSH(&ids, arena_copy(&arena, span_of(sql_text_at(&cursor, 0))));
-    bool ok = sql_finish(&cursor, error) && arena_check(&arena, error);
+    bool ok = sql_get_texts(store, find,
+                            SQL_VALUES(sql_text(file->id), sql_text(file->checksum), sql_text(file->details)),
+                            &arena, &ids, error);
     for (size_t i = 0; ok && i < ids.count; i++) {
         const Source old = {.id = ids.items[i], .name = file->name};
         ok = store_save_results(store, &(SourceRows){.source = &old}, error) &&

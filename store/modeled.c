@@ -97,14 +97,10 @@ bool store_is_newest_catalogue(const ModelWriter *writer, bool *is_newest, Error
 }
 
 bool store_list_built_cores(const ModelWriter *writer, Arena *arena, TextList *names, Error *error) {
-    Cursor cursor =
-        sql_query(writer->store,
-                  "SELECT name FROM core_models JOIN cores ON cores.id = core WHERE source = ? AND isa = ?",
-                  SQL_VALUES(SOURCE_AND_ISA(writer)));
-    bool has_memory = true;
-    while (has_memory && sql_next(&cursor))
-        has_memory = ARRAY_PUSH(names, arena_copy(arena, span_of(sql_text_at(&cursor, 0))));
-    return sql_finish(&cursor, error) && (has_memory || FAIL_MEMORY(error)) && arena_check(arena, error);
+    return sql_get_texts(
+        writer->store,
+        "SELECT name FROM core_models JOIN cores ON cores.id = core WHERE source = ? AND isa = ?",
+        SQL_VALUES(SOURCE_AND_ISA(writer)), arena, names, error);
 }
 
 bool store_start_catalogue(const ModelWriter *writer, const char *digest, Error *error) {
@@ -162,8 +158,8 @@ bool store_add_omissions(const ModelWriter *writer, bool are_quarantined, const 
         error);
 }
 
-bool store_put_core_model(const ModelWriter *writer, const CoreModel *described, RowId *core, RowId *model,
-                          Error *error) {
+bool store_put_core_model(const ModelWriter *writer, const ModelDescription *described, RowId *core,
+                          RowId *model, Error *error) {
     Store *const store = writer->store;
     return store_put_core(store, writer->isa, described->core, core, error) &&
            sql_find_or_insert(store, "SELECT id FROM models WHERE source = ? AND isa = ? AND fingerprint = ?",

@@ -52,11 +52,11 @@ typedef struct {
     int dispatch_width;
     const char *written_for; /* NULL where that is not known */
     bool is_borrowed;
-} CoreModel;
+} ModelDescription;
 
 /* Gives the core its model, and forgets the gaps that it had. */
-bool store_put_core_model(const ModelWriter *writer, const CoreModel *described, RowId *core, RowId *model,
-                          Error *error);
+bool store_put_core_model(const ModelWriter *writer, const ModelDescription *described, RowId *core,
+                          RowId *model, Error *error);
 bool store_add_core_gap(ModelWriter *writer, RowId core, RowId feature_class, const Cost *gap, Error *error);
 bool store_put_model_cost(ModelWriter *writer, RowId model, RowId form, const Cost *cost, Error *error);
 

@@ -87,10 +87,13 @@ const StoredCore *reader_find_core(const Reader *reader, Isa isa, const char *na
                : NULL;
 }
 
-const StoredSource *reader_find_source(const Reader *reader, RowId id) {
-    ARRAY_EACH (const StoredSource, source, &reader->sources) {
-        if (source->id == id)
-            return source;
+bool reader_get_source(const Reader *reader, RowId id, const StoredSource **source, Error *error) {
+    ARRAY_EACH (const StoredSource, stored, &reader->sources) {
+        if (stored->id == id) {
+            *source = stored;
+            return true;
+        }
     }
-    return NULL;
+    (void)reader_fail(reader, "reference to a source", error);
+    return false;
 }

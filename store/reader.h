@@ -40,7 +40,8 @@ void reader_close(Reader *reader);
 
 /* NULL when there is none. */
 const StoredCore *reader_find_core(const Reader *reader, Isa isa, const char *name);
-const StoredSource *reader_find_source(const Reader *reader, RowId id);
+/* For a key that a row holds, so that a missing source is damage. */
+bool reader_get_source(const Reader *reader, RowId id, const StoredSource **source, Error *error);
 
 /* For a value that no perfdb writes, such as an unknown status. Returns false. */
 bool reader_fail(const Reader *reader, const char *what, Error *error);

@@ -23,7 +23,6 @@ bool store_verify(Store *store, Error *error) {
                store,
                "SELECT \"table\" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check",
                error) &&
-
            sql_get_integer(store, "SELECT count(*) FROM cores", SQL_NO_VALUES, &cores, error) &&
            (cores > 0 || FAIL(error, ERROR_INPUT, "%s holds no core", store->path));
 }
@@ -54,9 +53,9 @@ bool store_tally_cores(Store *store, Arena *arena, CoreTallies *tallies, Error *
         SQL_NO_VALUES);
     bool taken = true;
     while (taken && sql_next(&cursor)) {
-        const CoreTally tally = {.core = arena_copy(arena, span_of(sql_text_at(&cursor, 0))),
-                                 .isa = arena_copy(arena, span_of(sql_text_at(&cursor, 1))),
-                                 .source = arena_copy(arena, span_of(sql_text_at(&cursor, 2))),
+        const CoreTally tally = {.core = sql_required_at(&cursor, 0, arena),
+                                 .isa = sql_required_at(&cursor, 1, arena),
+                                 .source = sql_required_at(&cursor, 2, arena),
                                  .forms = sql_integer_at(&cursor, 3)};
         taken = ARRAY_PUSH(tallies, tally) || FAIL_MEMORY(error);
     }
@@ -82,7 +81,7 @@ bool store_has_source(Store *store, const char *source_id, bool *has_source, Err
     return ask(store, "SELECT 1 FROM sources WHERE source_id = ?", sql_text(source_id), has_source, error);
 }
 
-bool store_find_holding(Store *store, RowId source, Holding *holding, Error *error) {
+bool store_find_holding(Store *store, RowId source, SourceHolding *holding, Error *error) {
     bool is_released = false;
     bool is_built = false;
     const bool found =
@@ -95,21 +94,10 @@ bool store_find_holding(Store *store, RowId source, Holding *holding, Error *err
     return found;
 }
 
-static int copy_to_memory(sqlite3 *original, sqlite3 **copy) {
-    int code = sqlite3_open(":memory:", copy);
-    sqlite3_backup *const backup =
-        code == SQLITE_OK ? sqlite3_backup_init(*copy, "main", original, "main") : NULL;
-    if (!backup)
-        return SQLITE_NOMEM;
-    code = sqlite3_backup_step(backup, -1);
-    sqlite3_backup_finish(backup);
-    return code == SQLITE_DONE ? SQLITE_OK : code;
-}
-
 bool store_pack(Store *store, Buffer *image, Error *error) {
     static const char seal[] = "REPLACE INTO release_sources SELECT id FROM sources; VACUUM";
     sqlite3 *copy = NULL;
-    int code = copy_to_memory(store->database, &copy);
+    int code = store_copy_aside(store, &copy);
     if (code == SQLITE_OK)
         code = sqlite3_exec(copy, seal, NULL, NULL, NULL);
     sqlite3_int64 size = 0;

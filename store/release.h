@@ -33,9 +33,9 @@ typedef enum {
     HELD_FROM_RELEASE,
     HELD_AS_MODELS,  /* built here with LLVM */
     HELD_AS_RESULTS, /* measured or imported here */
-} Holding;
+} SourceHolding;
 
-bool store_find_holding(Store *store, RowId source, Holding *holding, Error *error);
+bool store_find_holding(Store *store, RowId source, SourceHolding *holding, Error *error);
 
 bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error);
 

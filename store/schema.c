@@ -1,5 +1,6 @@
 #include "store/schema.h"
 
+#include "base/text.h"
 #include "store/handle.h"
 #include "store/sql.h"
 
@@ -93,10 +94,16 @@ static bool take_addition(Store *store, Cursor *cursor, const char *name, Error 
         return fail_schema(store, span_of(name), "is a trigger, which perfdb does not allow", error);
     if (has_prefix(name, "pragma_") || has_prefix(name, "json_"))
         return fail_schema(store, span_of(name), "has a name that may hide one of SQLite's own", error);
-    /* ANALYZE's tables and the like. */
-    if (has_prefix(name, "sqlite_"))
-        return true;
     const Addition addition = {type, name, arena_copy(&store->arena, sql_blob_at(cursor, 2))};
+    /* Only some of the names that SQLite reserves are its own doing. */
+    const bool is_statistics =
+        text_matches_any(span_of("sqlite_stat[14]"), span_of(name)) && text_equal(type, "table");
+    store->has_statistics |= is_statistics;
+    if (is_statistics || text_equal(name, "sqlite_sequence") ||
+        (has_prefix(name, "sqlite_autoindex_") && !addition.sql[0]))
+        return true;
+    if (has_prefix(name, "sqlite_"))
+        return fail_schema(store, span_of(name), "has a name that SQLite reserves", error);
     return ARRAY_PUSH(&store->additions, addition) || FAIL_MEMORY(error);
 }
 

@@ -60,11 +60,7 @@ bool store_find_marked(Store *store, Isa isa, const char *mark, bool has_mark, A
 }
 
 bool store_list_mnemonics(Store *store, Isa isa, Arena *arena, TextList *mnemonics, Error *error) {
-    Cursor cursor = sql_query(
+    return sql_get_texts(
         store, "SELECT DISTINCT substr(shape, 1, instr(shape, ' ') - 1) FROM spellings WHERE isa = ?",
-        SQL_VALUES(sql_text(isa_name(isa))));
-    bool has_room = true;
-    while (has_room && sql_next(&cursor))
-        has_room = ARRAY_PUSH(mnemonics, sql_required_at(&cursor, 0, arena));
-    return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
+        SQL_VALUES(sql_text(isa_name(isa))), arena, mnemonics, error);
 }

@@ -58,10 +58,13 @@ bool sql_finish(Cursor *cursor, Error *error) {
     const int code = cursor->code;
     const bool succeeded = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE ||
                            store_fail(cursor->store, code, error);
-    if (cursor->is_shared)
+    if (cursor->is_shared) {
         sqlite3_reset(cursor->statement);
-    else
+        /* A reset keeps the bindings, and SQLite wants a bound text to last as long as they do. */
+        sqlite3_clear_bindings(cursor->statement);
+    } else {
         sqlite3_finalize(cursor->statement);
+    }
     cursor->statement = NULL;
     return succeeded;
 }
@@ -159,6 +162,15 @@ bool sql_get_integer(Store *store, const char *sql, SqlValues values, int64_t *r
     Cursor cursor = sql_query(store, sql, values);
     *result = sql_next(&cursor) ? sql_integer_at(&cursor, 0) : 0;
     return sql_finish(&cursor, error);
+}
+
+bool sql_get_texts(Store *store, const char *sql, SqlValues values, Arena *arena, TextList *texts,
+                   Error *error) {
+    Cursor cursor = sql_query(store, sql, values);
+    bool has_room = true;
+    while (has_room && sql_next(&cursor))
+        has_room = ARRAY_PUSH(texts, sql_required_at(&cursor, 0, arena));
+    return sql_finish(&cursor, error) && (has_room || FAIL_MEMORY(error)) && arena_check(arena, error);
 }
 
 bool sql_find_or_insert(Store *store, const char *find, const char *insert, SqlValues values, RowId *id,

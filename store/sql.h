@@ -8,6 +8,7 @@
 #define PERFDB_STORE_SQL_H
 
 #include "base/arena.h"
+#include "base/array.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -91,6 +92,9 @@ bool sql_run(Store *store, const char *sql, SqlValues values, Error *error);
 bool sql_insert(Store *store, const char *sql, SqlValues values, RowId *id, Error *error);
 /* The first column of the first row, or 0. */
 bool sql_get_integer(Store *store, const char *sql, SqlValues values, int64_t *result, Error *error);
+/* Appends the first column of each row, copied into `arena`. */
+bool sql_get_texts(Store *store, const char *sql, SqlValues values, Arena *arena, TextList *texts,
+                   Error *error);
 /* Runs `find`, and `insert` if that gave no key. Both take the same values. */
 bool sql_find_or_insert(Store *store, const char *find, const char *insert, SqlValues values, RowId *id,
                         Error *error);

@@ -16,6 +16,7 @@ enum {
     OLDEST_SQLITE = 3036000, /* the first in which every build has sqlite3_serialize */
     LONGEST_PATH = 504,      /* SQLite's 512, less the name of a journal */
     LONGEST_DOCUMENT = 256 * 1024 * 1024,
+    LONGEST_STATEMENT = 1000000,
     STEPS_BETWEEN_INTERRUPT_CHECKS = 100000,
 };
 
@@ -41,6 +42,12 @@ bool store_fail(const Store *store, int code, Error *error) {
 
     if ((code & 0xff) == SQLITE_NOMEM || sqlite3_extended_errcode(store->database) == SQLITE_IOERR_NOMEM)
         return FAIL_MEMORY(error);
+    /* Before 3.38 they were an option that a build had to ask for. */
+    if (span_starts(span_of(cause), "no such function: json_") ||
+        span_starts(span_of(cause), "no such table: json_"))
+        return FAIL(error, ERROR_ENVIRONMENT,
+                    "this system's SQLite %s lacks the JSON functions. Upgrade it to 3.38",
+                    sqlite3_libversion());
     switch (code & 0xff) {
     case SQLITE_INTERRUPT:
         return FAIL(error, ERROR_INTERRUPTED, "interrupted");
@@ -97,6 +104,20 @@ static bool check_path_length(const char *path, Error *error) {
                 "SQLite opens no path of more than %d bytes. Name a shorter one with --db", LONGEST_PATH);
 }
 
+/* SQLite's advice for a file from elsewhere. Its defensive mode, which some systems turn on, would also make
+ * it ignore a writer's `journal_mode = OFF`. */
+static bool guard(Store *store, bool is_reader, Error *error) {
+    int *const unread = NULL;
+    sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
+    sqlite3_progress_handler(store->database, STEPS_BETWEEN_INTERRUPT_CHECKS, is_interrupted, NULL);
+    sqlite3_limit(store->database, SQLITE_LIMIT_LENGTH, LONGEST_DOCUMENT);
+    sqlite3_limit(store->database, SQLITE_LIMIT_SQL_LENGTH, LONGEST_STATEMENT);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_DEFENSIVE, is_reader, unread);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, unread);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, unread);
+    return sql_script(store, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0", error);
+}
+
 static bool connect_to(Store *store, const char *path, int flags, const char *vfs, Error *error) {
     if (sqlite3_libversion_number() < OLDEST_SQLITE)
         return FAIL(error, ERROR_ENVIRONMENT, "this system has SQLite %s, and perfdb needs 3.36. Upgrade it",
@@ -108,12 +129,7 @@ static bool connect_to(Store *store, const char *path, int flags, const char *vf
     const int code = sqlite3_open_v2(plain, &store->database, flags | SQLITE_OPEN_NOMUTEX, vfs);
     if (code != SQLITE_OK)
         return check_path_length(path, error) && store_fail(store, code, error);
-    sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
-    sqlite3_progress_handler(store->database, STEPS_BETWEEN_INTERRUPT_CHECKS, is_interrupted, NULL);
-    sqlite3_limit(store->database, SQLITE_LIMIT_LENGTH, LONGEST_DOCUMENT);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    return true;
+    return guard(store, flags == SQLITE_OPEN_READONLY, error);
 }
 
 static bool check_format(Store *store, Error *error) {
@@ -160,24 +176,60 @@ const char *store_default_path(Arena *arena, Error *error) {
     return arena_check(arena, error) ? path : NULL;
 }
 
+static int copy_pages(sqlite3 *copy, sqlite3 *original) {
+    sqlite3_backup *const backup = sqlite3_backup_init(copy, "main", original, "main");
+    if (!backup)
+        return sqlite3_errcode(copy);
+    const int code = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
+int store_copy_aside(const Store *store, sqlite3 **copy) {
+    const int code = sqlite3_open(":memory:", copy);
+    return code == SQLITE_OK ? copy_pages(*copy, store->database) : code;
+}
+
+static void disconnect(Store *store) {
+    ARRAY_EACH (sqlite3_stmt *, statement, &store->statements)
+        sqlite3_finalize(*statement);
+    ARRAY_RELEASE(&store->statements);
+    map_release(&store->statement_index);
+    sqlite3_close_v2(store->database);
+    store->database = NULL;
+}
+
+/* SQLite plans by what ANALYZE has left in a file, however stale or false, and has no setting against that.
+ */
+static bool drop_statistics(Store *store, Error *error) {
+    return !store->has_statistics || sql_script(store,
+                                                "DROP TABLE IF EXISTS sqlite_stat1; DROP TABLE IF EXISTS "
+                                                "sqlite_stat4; PRAGMA writable_schema = RESET",
+                                                error);
+}
+
+/* A reader may not change the file, so it goes on with a copy. */
+static bool avoid_statistics(Store *store, Error *error) {
+    if (!store->has_statistics)
+        return true;
+    sqlite3 *copy = NULL;
+    const int code = store_copy_aside(store, &copy);
+    const bool is_copied = code == SQLITE_OK || store_fail(store, code, error);
+    disconnect(store);
+    store->database = copy;
+    return is_copied && guard(store, true, error) && drop_statistics(store, error) &&
+           sql_script(store, "BEGIN", error);
+}
+
 Store *store_open(const char *path, Error *error) {
     Store *const store = check_file(path, error) ? store_new(path, error) : NULL;
     /* One transaction for the store's life spares SQLite a lock and a header check per statement. */
     if (store && connect_to(store, path, SQLITE_OPEN_READONLY, NULL, error) &&
-        sql_script(store, "PRAGMA cache_size = -2000; PRAGMA cell_size_check = ON; BEGIN", error) &&
-        check_format(store, error))
+        sql_script(store, "PRAGMA cache_size = -4000; BEGIN", error) && check_format(store, error) &&
+        avoid_statistics(store, error))
         return store;
     store_close(store);
     return NULL;
-}
-
-static bool copy_pages(Store *store, const Store *original, Error *error) {
-    sqlite3_backup *const backup = sqlite3_backup_init(store->database, "main", original->database, "main");
-    if (!backup)
-        return store_fail(store, sqlite3_errcode(store->database), error);
-    const int code = sqlite3_backup_step(backup, -1);
-    sqlite3_backup_finish(backup);
-    return code == SQLITE_DONE || store_fail(store, code, error);
 }
 
 static bool fill_draft(Store *store, Error *error) {
@@ -186,16 +238,19 @@ static bool fill_draft(Store *store, Error *error) {
     if (stat(store->draft.target, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0))
         return schema_create(store, error);
     Store *const original = store_open(store->path, error);
-    const bool copied = original && copy_pages(store, original, error);
+    if (!original)
+        return false;
+    const int code = copy_pages(store->database, original->database);
+    const bool is_copied = code == SQLITE_OK || store_fail(store, code, error);
     store_close(original);
-    return copied;
+    return is_copied;
 }
 
 static bool connect_to_draft(Store *store, Error *error) {
     /* A draft is thrown away on any failure, so it needs neither a journal nor SQLite's locks. */
     static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
                                    "PRAGMA synchronous = OFF; PRAGMA cache_size = -32000;"
-                                   "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON";
+                                   "PRAGMA temp_store = MEMORY";
     return connect_to(store, store->draft.path, SQLITE_OPEN_READWRITE, "unix-none", error) &&
            sql_script(store, settings, error);
 }
@@ -228,7 +283,7 @@ Store *store_begin_with(const char *path, Span contents, const char *name, Progr
     Store *const store = store_new(name, error);
     if (store && draft_open(&store->draft, path, &store->arena, progress, error) &&
         draft_write(&store->draft, contents, error) && connect_to_draft(store, error) &&
-        sql_script(store, "BEGIN", error) && check_format(store, error))
+        sql_script(store, "BEGIN", error) && check_format(store, error) && drop_statistics(store, error))
         return store;
     store_close(store);
     return NULL;
@@ -242,12 +297,8 @@ bool store_commit(Store *store, Error *error) {
 void store_close(Store *store) {
     if (!store)
         return;
-    ARRAY_EACH (sqlite3_stmt *, statement, &store->statements)
-        sqlite3_finalize(*statement);
-    ARRAY_RELEASE(&store->statements);
+    disconnect(store);
     ARRAY_RELEASE(&store->additions);
-    map_release(&store->statement_index);
-    sqlite3_close_v2(store->database);
     draft_discard(&store->draft);
     arena_release(&store->arena);
     free(store);

@@ -22,7 +22,7 @@ void store_tune_process(void);
 /* $PERFDB_DB, else perfdb/perfdb.db in the XDG data folder. It lives in `arena`. */
 const char *store_default_path(Arena *arena, Error *error);
 
-/* Opens an existing database to read. Nothing on disk changes. The caller calls store_close. */
+/* Opens an existing database to read. The file does not change. The caller calls store_close. */
 Store *store_open(const char *path, Error *error);
 
 /* Opens a private copy to write, empty when `path` does not exist. Readers go on seeing the old file until

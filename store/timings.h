@@ -15,6 +15,18 @@ static inline Borrowing timings_borrowing(double column) {
     return isnan(column) ? BORROWED_UNKNOWN : column > 0 ? BORROWED_YES : BORROWED_NO;
 }
 
+/* The model that one LLVM version gives a core. */
+typedef struct {
+    const StoredSource *source; /* NULL when the core has none */
+    RowId id;                   /* equal for cores that share it */
+    const char *written_for;
+    Borrowing borrowed;
+    double dispatch_width;
+} CoreModel;
+
+/* That of the newest LLVM that is not hidden. Its text is the reader's. */
+bool timings_read_model(const Reader *reader, const StoredCore *core, CoreModel *model, Error *error);
+
 typedef struct {
     const StoredCore *core;
     const Source *source;

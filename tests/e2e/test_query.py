@@ -42,6 +42,33 @@ def test_json_is_the_view(measured, opcode):
     assert expected and contract(measured.json("query", opcode)) == contract(expected)
 
 
+def test_a_whole_core_is_the_view(measured):
+    """So many forms are read in blocks."""
+    expected = measured.sql("SELECT * FROM timings WHERE core = 'apple-m1'")
+    assert contract(measured.json("query", "*", "--core=apple-m1")) == contract(expected)
+
+
+@pytest.mark.parametrize("core", ["apple-m1", "znver3", "sifive-x280"])
+@pytest.mark.parametrize("column", ["opcode", "asm"])
+def test_a_long_list_is_answered_as_short_ones_are(measured, core, column):
+    """A long list has whole tables read, where a short one has them searched."""
+    terms = [row["term"] for row in measured.sql(
+        f"SELECT DISTINCT {column} AS term FROM timings WHERE core = ? AND opcode NOT LIKE 'VSET%'"
+        " ORDER BY form_id * 7919 % 10007 LIMIT 800", core)]
+    terms += terms[:50] + ["no_such_opcode", "nosuch x0, x1", "vaddps ymm0, ymm1, ymmword ptr [rax]"]
+
+    def answer(part):
+        return measured("query", *part, "--core", core, "--format=csv", status=None).stdout.splitlines()[1:]
+
+    whole = answer(terms)
+    assert len(whole) >= 800 and whole == answer(terms[:300]) + answer(terms[300:600]) + answer(terms[600:])
+
+
+def test_a_vector_type_may_leave_out_its_grouping(built):
+    assert built.json("query", "VADD_VV", "--vtype=e32,ta,ma", *X280) == built.json(
+        "query", "VADD_VV", "--vtype=e32,m1", *X280)
+
+
 @pytest.mark.parametrize("core, term, present, absent", [
     ("neoverse-n1", "faddV4F32", "FADDv4f32", "FADDv2f64"),
     ("neoverse-n1", "FADD", "FADDv2f64", "FADDPv4f32"),

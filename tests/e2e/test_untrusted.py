@@ -104,6 +104,8 @@ def rewritten(name, old, new):
     (rewritten("cores", "TABLE", "TABEL"), "malformed"),
     ("CREATE TRIGGER t AFTER INSERT ON sources BEGIN DELETE FROM outcomes; END", "t is a trigger"),
     ("CREATE VIEW pragma_integrity_check AS SELECT 'ok'", "hide one of SQLite's own"),
+    ("PRAGMA writable_schema = 1; CREATE TABLE sqlite_stowaway (bytes)", "a name that SQLite reserves"),
+    ("PRAGMA writable_schema = 1; CREATE VIEW sqlite_stat4 AS SELECT 1", "a name that SQLite reserves"),
     ("UPDATE costs SET latency = 'soon'", "mismatch"), ("UPDATE costs SET rthroughput = 1e999", "mismatch"),
     ("UPDATE result_keys SET outcome = 1.5", "mismatch"), ("UPDATE form_lines SET asm = x'00'", "mismatch"),
     ("UPDATE sources SET credit = hex(zeroblob(3e6))", "too big"),
@@ -134,6 +136,17 @@ def test_own_views_and_indexes_are_allowed_and_kept(user, sound):
     assert "Drop it" in user("release", status=2).stderr
     user(*fetch(sound))
     assert len(user.sql("SELECT 1 FROM sqlite_schema WHERE name IN ('mine', 'quick')")) == 2
+
+
+def test_statistics_are_neither_fetched_nor_released(user, sound, tmp_path):
+    change(user.database, "ANALYZE; PRAGMA journal_mode = WAL")
+    other = Perfdb(tmp_path, tmp_path / "other.db")
+    other(*fetch(user.database))
+    user("release", "--output", tmp_path / "out", "--level=1")
+    for made in other, Perfdb(tmp_path, tmp_path / "out" / "perfdb.db"):
+        assert made.database.read_bytes()[18:20] == b"\1\1", "it is in WAL mode"
+        assert not made.sql("SELECT 1 FROM sqlite_schema WHERE name LIKE 'sqlite_stat%'")
+        assert made.json("query", "fmla") == user.json("query", "fmla")
 
 
 def test_an_own_table_is_neither_merged_nor_lost(user, sound):
