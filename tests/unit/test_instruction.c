@@ -49,6 +49,7 @@ TEST(addresses_are_taken_apart) {
         assert_int_equal(lines[i].registers[address->first_register].place, PLACE_BASE);
         assert_int_equal(lines[i].registers[address->first_register + 1].place, PLACE_INDEX);
     }
+    assert_int_equal(parsed(ISA_AARCH64, "ldr q1, [x0, #32/-2]").operands[1].value, -16);
     assert_true(parsed(ISA_AARCH64, "ldr q1, [x0], #16").operands[1].writes_back);
     assert_false(parsed(ISA_AARCH64, "ldr q1, [x0, #16]").operands[1].writes_back);
     assert_int_equal(parsed(ISA_AARCH64, "ld4 {v30.4s-v1.4s}, [x0]").registers[2].number, 0);
