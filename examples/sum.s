@@ -1,5 +1,5 @@
-# Sums the products of n vectors with ymm1, in one accumulator.
-sum:
+sum:                            # of rcx vectors at rdi, each times ymm1, in one accumulator
+    vxorps %xmm0, %xmm0, %xmm0
 .L3:
     vfmadd231ps (%rdi), %ymm1, %ymm0
     addq $32, %rdi

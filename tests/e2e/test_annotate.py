@@ -6,17 +6,10 @@ import os
 import threading
 
 import pytest
+from conftest import ROOT
 from rows import add_source
 
-SUM = """sum:
-    vxorps %xmm0, %xmm0, %xmm0
-.L3:
-    vfmadd231ps (%rdi), %ymm1, %ymm0
-    addq $32, %rdi
-    decq %rcx
-    jne .L3
-    ret
-"""
+SUM = (ROOT / "examples" / "sum.s").read_text()
 BRANCHES = {
     "neoverse": "cbnz x20, 1b",
     "apple": "cbnz x20, 1b",

@@ -9,7 +9,7 @@ from manual import PAGES, blocks, quoted, table, text_of
 
 READERS = {"query", "compare", "annotate", "cores", "sources", "coverage"}
 OTHER_PROGRAMS_FLAGS = {"--show-inst", "--instruction-tables", "--visualize-jumps", "--stdio", "--stdio2",
-                        "--cflags", "--libs"}
+                        "--cflags", "--libs", "--tag"}
 # These pages give the options of scripts too.
 ABOUT_SCRIPTS = {"figures.md", "testing.md"}
 
@@ -89,7 +89,8 @@ def test_each_option_is_on_its_commands_pages(options):
 def test_each_option_in_the_prose_exists(options):
     known = OTHER_PROGRAMS_FLAGS.union(*options.values(), {"--version"})
     for page in set(PAGES) - ABOUT_SCRIPTS:
-        assert flags_in(re.sub(r"```.*?```", "", text_of(page), flags=re.S)) <= known, page
+        unknown = flags_in(re.sub(r"```.*?```", "", text_of(page), flags=re.S)) - known
+        assert not unknown, f"{page}: if perfdb does not have them, list them in OTHER_PROGRAMS_FLAGS"
 
 
 def test_each_environment_variable_is_listed():
