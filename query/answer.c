@@ -42,12 +42,18 @@ void answer_start_form(Answer *answer, const Form *form) {
                 form->assembly ? form->assembly : "");
 }
 
+static Disagreement contrast_with_best(Answer *answer, const AnswerRow *shown) {
+    const Timing *const best = shown->rivals->items;
+    return shown->row == best ? (Disagreement){0} : timings_contrast(&answer->texts, shown->row, best);
+}
+
 static bool add_data(Answer *answer, const AnswerRow *shown, Error *error) {
     Report *const report = answer->report;
     const Source *const source = shown->row->source;
     figure_cells_report_timing(&answer->figures, report, shown->row);
     report_text(report, shown->term);
-    report_flag(report, timings_disagree(shown->row, &shown->rivals->items[0]));
+    const Disagreement disagreement = contrast_with_best(answer, shown);
+    report_flag(report, disagreement.on_latency || disagreement.on_rthroughput);
     if (answer->shows_credit) {
         report_text(report, source->credit);
         report_text(report, source->license);
@@ -115,14 +121,12 @@ static void add_ports(Answer *answer, const Cost *cost) {
 static bool add_figures(Answer *answer, const AnswerRow *shown, const Timing *latency,
                         const Timing *throughput) {
     const Timing *const row = shown->row;
-    const Timing *const best = &shown->rivals->items[0];
-    const bool is_rival = timings_disagree(row, best);
+    const Disagreement disagreement = contrast_with_best(answer, shown);
     const bool names_operand =
         cost_texts_add_latency(&answer->texts, &answer->cell, &latency->form, &latency->cost);
-    put_figure(answer, shown, latency, is_rival && latencies_disagree(&row->cost, &best->cost));
+    put_figure(answer, shown, latency, disagreement.on_latency);
     text_add_figure(&answer->cell, throughput->cost.rthroughput);
-    put_figure(answer, shown, throughput,
-               is_rival && figures_disagree(row->cost.rthroughput, best->cost.rthroughput));
+    put_figure(answer, shown, throughput, disagreement.on_rthroughput);
     report_number(answer->report, row->cost.uops);
     add_ports(answer, &row->cost);
     report_text(answer->report, memory_name(row->cost.memory));

@@ -129,11 +129,22 @@ static bool is_upper_bound(const Cost *cost, const PathSummary *paths) {
     return paths->most == cost->latency && paths->most_certain != paths->most;
 }
 
-bool latencies_disagree(const Cost *left, const Cost *right) {
+/* What cannot be remembered for lack of memory is just worked out again. `known` may be NULL. */
+static PathSummary recall_paths(CostTexts *known, const char *json) {
+    size_t place = 0;
+    if (known && map_find(&known->path_places, span_of(json), &place))
+        return known->paths.items[place];
+    const PathSummary paths = summarise(json);
+    if (known && ARRAY_PUSH(&known->paths, paths))
+        (void)map_add(&known->path_places, span_of(json), known->paths.count - 1);
+    return paths;
+}
+
+bool latencies_disagree(CostTexts *known, const Cost *left, const Cost *right) {
     if (!figures_disagree(left->latency, right->latency))
         return false;
     const Cost *const longer = left->latency > right->latency ? left : right;
-    const PathSummary paths = summarise(longer->latency_paths);
+    const PathSummary paths = recall_paths(known, longer->latency_paths);
     const double shorter = fmin(left->latency, right->latency);
     return !is_upper_bound(longer, &paths) ||
            (paths.most_certain > shorter && figures_disagree(paths.most_certain, shorter));
@@ -172,7 +183,6 @@ void describe_latency(Buffer *text, const Form *form, const Cost *cost) {
     (void)add_latency(text, form, cost, &paths);
 }
 
-/* What cannot be remembered for lack of memory is just worked out again. */
 void cost_texts_add_ports(CostTexts *known, Buffer *text, const char *ports) {
     size_t place = known->ports.count;
     if (map_find(&known->port_places, span_of(ports), &place)) {
@@ -187,12 +197,7 @@ void cost_texts_add_ports(CostTexts *known, Buffer *text, const char *ports) {
 }
 
 bool cost_texts_add_latency(CostTexts *known, Buffer *text, const Form *form, const Cost *cost) {
-    size_t place = known->paths.count;
-    if (map_find(&known->path_places, span_of(cost->latency_paths), &place))
-        return add_latency(text, form, cost, &known->paths.items[place]);
-    const PathSummary paths = summarise(cost->latency_paths);
-    if (ARRAY_PUSH(&known->paths, paths))
-        (void)map_put(&known->path_places, span_of(cost->latency_paths), place);
+    const PathSummary paths = recall_paths(known, cost->latency_paths);
     return add_latency(text, form, cost, &paths);
 }
 

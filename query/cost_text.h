@@ -32,7 +32,8 @@ void cost_texts_release(CostTexts *known);
 
 /* Whether two known figures are further apart than measuring and rounding explain. */
 bool figures_disagree(double left, double right);
-/* The same for two latencies. One that is below the other's upper bound agrees with it. */
-bool latencies_disagree(const Cost *left, const Cost *right);
+/* The same for two latencies. One that is below the other's upper bound agrees with it. `known` may be NULL.
+ */
+bool latencies_disagree(CostTexts *known, const Cost *left, const Cost *right);
 
 #endif

@@ -61,9 +61,10 @@ static void add_cell(Table *table, Span text, TableCell cell) {
     const bool is_ascii = text.size == 0 || add_ascii(&table->text, text);
     if (!is_ascii)
         text_add_printable(&table->text, text);
-    cell.size = table->text.size - cell.start;
-    cell.width = is_ascii ? cell.size : text_width(span_from(buffer_span(&table->text), cell.start));
-    if (table->text.failed || !ARRAY_PUSH(&table->cells, cell))
+    const size_t size = table->text.size - cell.start;
+    cell.size = (uint32_t)size;
+    cell.width = (uint32_t)(is_ascii ? size : text_width(span_from(buffer_span(&table->text), cell.start)));
+    if (table->text.failed || size > UINT32_MAX || !ARRAY_PUSH(&table->cells, cell))
         table->failed = true;
 }
 
@@ -189,7 +190,7 @@ static bool print_line(Table *table, const TableCell *cells, Buffer *output) {
 }
 
 static Span text_of(const Table *table, const TableCell *cell) {
-    return (Span){cell->kept ? cell->kept : buffer_text(&table->text) + cell->start, cell->size};
+    return (Span){cell->is_kept ? cell->kept : buffer_text(&table->text) + cell->start, cell->size};
 }
 
 const TableCell *table_keep_cells(const Table *table, size_t first, Arena *arena) {
@@ -197,6 +198,7 @@ const TableCell *table_keep_cells(const Table *table, size_t first, Arena *arena
     for (size_t i = first; cells && i < table->cells.count; i++) {
         cells[i - first] = table->cells.items[i];
         cells[i - first].kept = arena_copy(arena, text_of(table, &table->cells.items[i]));
+        cells[i - first].is_kept = true;
     }
     return arena->failed ? NULL : cells;
 }

@@ -6,12 +6,16 @@
 #include "base/buffer.h"
 #include "query/report.h"
 
+/* Small, since a block of them is walked three times. */
 typedef struct TableCell {
-    const char *kept; /* the text of a cell that rows share; else NULL */
-    size_t start;     /* in the table's text */
-    size_t size;
-    size_t width;
+    union {
+        size_t start;     /* in the table's text */
+        const char *kept; /* the text of a cell that rows share */
+    };
+    uint32_t size;
+    uint32_t width;
     TextStyle style;
+    bool is_kept;
     bool is_prose; /* a line of its own, between rows */
     bool is_filler;
 } TableCell;

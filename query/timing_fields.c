@@ -100,8 +100,13 @@ bool timing_is_borrowed(const Timing *row) {
     return row->borrowed == BORROWED_YES && row->cost.status != STATUS_UNSUPPORTED;
 }
 
+Disagreement timings_contrast(CostTexts *known, const Timing *left, const Timing *right) {
+    const bool are_ok = left->cost.status == STATUS_OK && right->cost.status == STATUS_OK;
+    return (Disagreement){are_ok && latencies_disagree(known, &left->cost, &right->cost),
+                          are_ok && figures_disagree(left->cost.rthroughput, right->cost.rthroughput)};
+}
+
 bool timings_disagree(const Timing *left, const Timing *right) {
-    return left->cost.status == STATUS_OK && right->cost.status == STATUS_OK &&
-           (latencies_disagree(&left->cost, &right->cost) ||
-            figures_disagree(left->cost.rthroughput, right->cost.rthroughput));
+    const Disagreement found = timings_contrast(NULL, left, right);
+    return found.on_latency || found.on_rthroughput;
 }

@@ -42,7 +42,15 @@ void describe_origin(Buffer *text, const Timing *row, const TimingList *rows);
 
 /* Whether the row rests on a borrowed model. What a core supports is its own, whatever its model. */
 bool timing_is_borrowed(const Timing *row);
-/* Whether both rows are ok, and disagree on latency or throughput. */
+
+typedef struct {
+    bool on_latency;
+    bool on_rthroughput;
+} Disagreement;
+
+/* Only ok rows disagree. `known` may be NULL. */
+Disagreement timings_contrast(CostTexts *known, const Timing *left, const Timing *right);
+/* Whether they do on either. */
 bool timings_disagree(const Timing *left, const Timing *right);
 
 #endif

@@ -23,6 +23,10 @@ struct EntryCache {
     ARRAY(CoreEntries) cores;
     ARRAY(const Entries *) blocks; /* each has BLOCK_FORMS lists */
     ARRAY(Entry) last_read;
+    /* The variants of an opcode are neighbours, so the block of the last call often serves the next. */
+    const StoredCore *recent_core;
+    RowId recent_first;
+    const Entries *recent_block;
     Arena arena;
 };
 
@@ -180,12 +184,22 @@ static bool read_range(const Range *range, Error *error) {
     return read_results(range, error);
 }
 
-/* Deals `last_read` out to a list for each form. False when memory ran out. */
-static bool keep_block(EntryCache *cache, CoreEntries *core, RowId first) {
+static bool read_alone(const Range *range, Entries *entries, Error *error) {
+    const EntryCache *const cache = range->reader->entries;
+    const bool is_read = read_range(range, error);
+    *entries = (Entries){cache->last_read.items, cache->last_read.count};
+    return is_read;
+}
+
+/* Appends to the cache's `blocks`. */
+static bool read_block(const Range *range, Error *error) {
+    EntryCache *const cache = range->reader->entries;
+    if (!read_range(range, error))
+        return false;
     Entries *const lists = ARENA_NEW(&cache->arena, Entries, BLOCK_FORMS);
     Entry *next = ARENA_NEW(&cache->arena, Entry, cache->last_read.count + 1);
     if (!lists || !next)
-        return false;
+        return FAIL_MEMORY(error);
     for (size_t place = 0; place < BLOCK_FORMS; place++) {
         lists[place].items = next;
         ARRAY_EACH (const Entry, entry, &cache->last_read) {
@@ -194,28 +208,30 @@ static bool keep_block(EntryCache *cache, CoreEntries *core, RowId first) {
         }
         lists[place].count = (size_t)(next - lists[place].items);
     }
-    return ARRAY_PUSH(&cache->blocks, lists) &&
-           map_put(&core->blocks, sql_key(&first), cache->blocks.count - 1);
+    return (ARRAY_PUSH(&cache->blocks, lists) &&
+            map_add(&range->core->blocks, sql_key(&range->first), cache->blocks.count - 1)) ||
+           FAIL_MEMORY(error);
 }
 
 bool entries_read(const Reader *reader, RowId form, const StoredCore *stored, Arena *arena, Entries *entries,
                   Error *error) {
     EntryCache *const cache = reader->entries;
-    CoreEntries *const core = find_core(reader, stored->id, error);
     const RowId first = form - (RowId)place_in_block(form);
-    size_t block = cache->blocks.count;
-    if (!core)
-        return false;
-    if (!map_find(&core->blocks, sql_key(&first), &block)) {
-        if (core->read_count++ < READS_BEFORE_BLOCKS || block == MOST_BLOCKS) {
-            const bool is_read = read_range(&(Range){reader, core, form, form, arena}, error);
-            *entries = (Entries){cache->last_read.items, cache->last_read.count};
-            return is_read;
-        }
-        if (!read_range(&(Range){reader, core, first, first + (BLOCK_FORMS - 1), &cache->arena}, error) ||
-            !(keep_block(cache, core, first) || FAIL_MEMORY(error)))
+    if (stored != cache->recent_core || first != cache->recent_first) {
+        CoreEntries *const core = find_core(reader, stored->id, error);
+        size_t block = cache->blocks.count;
+        if (!core)
             return false;
+        if (!map_find(&core->blocks, sql_key(&first), &block)) {
+            if (core->read_count++ < READS_BEFORE_BLOCKS || block == MOST_BLOCKS)
+                return read_alone(&(Range){reader, core, form, form, arena}, entries, error);
+            if (!read_block(&(Range){reader, core, first, first + (BLOCK_FORMS - 1), &cache->arena}, error))
+                return false;
+        }
+        cache->recent_core = stored;
+        cache->recent_first = first;
+        cache->recent_block = cache->blocks.items[block];
     }
-    *entries = cache->blocks.items[block][place_in_block(form)];
+    *entries = cache->recent_block[place_in_block(form)];
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "store/sql.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define SELECT_FORMS "SELECT f.id, f.isa, f.opcode, f.variant, f.asm FROM forms f "
@@ -20,11 +19,12 @@ static bool read_form(const Reader *reader, Cursor *cursor, Arena *arena, Stored
 /* e8 before e16, and the fractions mf8, mf4 and mf2 before m1. */
 static long take_size(const char **text) {
     const bool is_fraction = **text == 'f';
-    if (!isdigit((unsigned char)(*text)[is_fraction]))
+    if ((*text)[is_fraction] < '0' || (*text)[is_fraction] > '9')
         return 0;
-    char *end = NULL;
-    const long size = strtol(*text + is_fraction, &end, 10);
-    *text = end;
+    enum { LARGEST = 100000 };
+    long size = 0;
+    for (*text += is_fraction; **text >= '0' && **text <= '9' && size < LARGEST; ++*text)
+        size = 10 * size + (**text - '0');
     return is_fraction ? -size : size;
 }
 

@@ -200,32 +200,31 @@ static void disconnect(Store *store) {
 }
 
 /* SQLite plans by what ANALYZE has left in a file, however stale or false, and has no setting against that.
- */
+ * What it has read holds until the connection ends. */
 static bool drop_statistics(Store *store, Error *error) {
-    return !store->has_statistics || sql_script(store,
-                                                "DROP TABLE IF EXISTS sqlite_stat1; DROP TABLE IF EXISTS "
-                                                "sqlite_stat4; PRAGMA writable_schema = RESET",
-                                                error);
+    return sql_script(store, "DROP TABLE IF EXISTS sqlite_stat1; DROP TABLE IF EXISTS sqlite_stat4", error);
 }
 
-/* A reader may not change the file, so it goes on with a copy. */
-static bool avoid_statistics(Store *store, Error *error) {
-    if (!store->has_statistics)
-        return true;
+static bool move_to_memory(Store *store, Error *error) {
     sqlite3 *copy = NULL;
     const int code = store_copy_aside(store, &copy);
     const bool is_copied = code == SQLITE_OK || store_fail(store, code, error);
     disconnect(store);
     store->database = copy;
-    return is_copied && guard(store, true, error) && drop_statistics(store, error) &&
-           sql_script(store, "BEGIN", error);
+    return is_copied && guard(store, true, error);
+}
+
+/* A reader may not change the file, so it drops them from one copy and goes on with a second. */
+static bool avoid_statistics(Store *store, Error *error) {
+    return !store->has_statistics || (move_to_memory(store, error) && drop_statistics(store, error) &&
+                                      move_to_memory(store, error) && sql_script(store, "BEGIN", error));
 }
 
 Store *store_open(const char *path, Error *error) {
     Store *const store = check_file(path, error) ? store_new(path, error) : NULL;
     /* One transaction for the store's life spares SQLite a lock and a header check per statement. */
     if (store && connect_to(store, path, SQLITE_OPEN_READONLY, NULL, error) &&
-        sql_script(store, "PRAGMA cache_size = -4000; BEGIN", error) && check_format(store, error) &&
+        sql_script(store, "PRAGMA cache_size = -2000; BEGIN", error) && check_format(store, error) &&
         avoid_statistics(store, error))
         return store;
     store_close(store);
@@ -253,6 +252,15 @@ static bool connect_to_draft(Store *store, Error *error) {
                                    "PRAGMA temp_store = MEMORY";
     return connect_to(store, store->draft.path, SQLITE_OPEN_READWRITE, "unix-none", error) &&
            sql_script(store, settings, error);
+}
+
+static bool clear_draft_of_statistics(Store *store, Error *error) {
+    if (!store->has_statistics)
+        return true;
+    if (!drop_statistics(store, error))
+        return false;
+    disconnect(store);
+    return connect_to_draft(store, error);
 }
 
 /* perfdb writes no journal, but SQLite would play another program's into the file that takes this one's
@@ -283,7 +291,8 @@ Store *store_begin_with(const char *path, Span contents, const char *name, Progr
     Store *const store = store_new(name, error);
     if (store && draft_open(&store->draft, path, &store->arena, progress, error) &&
         draft_write(&store->draft, contents, error) && connect_to_draft(store, error) &&
-        sql_script(store, "BEGIN", error) && check_format(store, error) && drop_statistics(store, error))
+        check_format(store, error) && clear_draft_of_statistics(store, error) &&
+        sql_script(store, "BEGIN", error))
         return store;
     store_close(store);
     return NULL;

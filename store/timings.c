@@ -35,7 +35,8 @@ static bool insert_in_order(TimingList *rows, const Timing *row) {
     size_t at = rows->count - 1;
     for (; at > 0 && rows->items[at - 1].standing > row->standing; at--)
         rows->items[at] = rows->items[at - 1];
-    rows->items[at] = *row;
+    if (at < rows->count - 1)
+        rows->items[at] = *row;
     return true;
 }
 
@@ -49,7 +50,11 @@ bool timings_read(const Reader *reader, const StoredForm *form, const StoredCore
         return false;
     int64_t lowest = NEVER_BEST;
     ARRAY_EACH (const Entry, entry, &entries) {
-        Timing row = {.core = core, .form_id = form->id, .form = form->form};
+        Timing row;
+        row.core = core;
+        row.form_id = form->id;
+        row.form = form->form;
+        row.is_best = false;
         if (!read_row(reader, entry, &row, error))
             return false;
         if (!entry->source->is_hidden && !insert_in_order(rows, &row))
