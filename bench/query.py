@@ -31,7 +31,8 @@ Command = list[str | Path]
 
 def seconds(command: Command, terms: bytes = b"", may_miss: bool = False) -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    done = subprocess.run(command, input=terms, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          check=False)
     elapsed = time.perf_counter() - start
     if done.returncode not in (0, NO_MATCH if may_miss else 0):
         sys.exit(done.stderr.decode())

@@ -95,20 +95,13 @@ static const char *unfinished_mark(const Session *session, Error *error) {
     return ok ? mark : NULL;
 }
 
-static const CoreKind *kind_named(const Machine *machine, const char *name) {
-    for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
-        if (strcmp(kind->name, name) == 0)
-            return kind;
-    return NULL;
-}
-
 /* The run becomes that source, with its rows. Noisy ones get another try. */
 static bool take_over(Run *run, const Reader *reader, const StoredSource *source, Error *error) {
     ResultSet earlier = {0};
     const bool loaded = store_load_results(reader, source, &earlier, error);
     for (size_t i = 0; loaded && i < earlier.rows.count; i++) {
         const ResultRow *const row = &earlier.rows.items[i];
-        const CoreKind *const kind = kind_named(run->machine, row->core);
+        const CoreKind *const kind = machine_find_kind(run->machine, row->core);
         if (!kind || row->cost.status == STATUS_NOISY)
             continue;
         run->core = kind;
@@ -153,20 +146,15 @@ static bool drop_finished(const Run *run, const CoreKind *kind, SweepForms *form
     return ok || FAIL_MEMORY(error);
 }
 
-/* Two kinds that differ only in their clocks have one name, and so one set of rows. */
-static bool is_measured(const Machine *machine, const CoreKind *kind) {
-    return !kind->passed_over && kind_named(machine, kind->name) == kind;
-}
-
 static bool read_forms(Session *session, Error *error) {
     const Machine *const machine = session->run->machine;
     for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
-        if (is_measured(machine, kind) && !provide_catalogue(session, kind, error))
+        if (machine_measures(machine, kind) && !provide_catalogue(session, kind, error))
             return false;
     Reader reader;
     bool ok = reader_open(&reader, session->call->database, error) && resume(session, &reader, error);
     for (size_t i = 0; ok && i < machine->kind_count; i++)
-        ok = !is_measured(machine, &machine->kinds[i]) ||
+        ok = !machine_measures(machine, &machine->kinds[i]) ||
              (sweep_forms_read(&reader, machine->isa, machine->kinds[i].name, session->request->globs,
                                &session->call->arena, &session->forms[i], error) &&
               drop_finished(session->run, &machine->kinds[i], &session->forms[i], error));
@@ -198,7 +186,7 @@ static bool measure_forms(Session *session, Error *error) {
     for (size_t i = 0; ok && i < run->machine->kind_count; i++) {
         sweep.forms = session->forms[i].items;
         sweep.count = session->forms[i].count;
-        ok = !is_measured(run->machine, &run->machine->kinds[i]) ||
+        ok = !machine_measures(run->machine, &run->machine->kinds[i]) ||
              sweep_run(&sweep, &run->machine->kinds[i], run, error);
     }
     if (ok)
@@ -279,7 +267,7 @@ bool sweep_print(const Invocation *call, const Run *run, Error *error) {
               choose_sources(&reader, run->result.source.id, error) &&
               filter_parse(&(FilterText){0}, &filter, error);
     ARRAY_EACH (const StoredCore, core, &reader.cores)
-        if (ok && core->isa == run->machine->isa && kind_named(run->machine, core->name))
+        if (ok && core->isa == run->machine->isa && machine_find_kind(run->machine, core->name))
             ok = ARRAY_PUSH(&cores, core) || FAIL_MEMORY(error);
     term_finder_want(&finder, &cores);
     if (ok) {

@@ -78,6 +78,17 @@ bool machine_identify(Machine *machine, Error *error) {
     return true;
 }
 
+const CoreKind *machine_find_kind(const Machine *machine, const char *name) {
+    for (const CoreKind *kind = machine->kinds; kind < machine->kinds + machine->kind_count; kind++)
+        if (strcmp(kind->name, name) == 0)
+            return kind;
+    return NULL;
+}
+
+bool machine_measures(const Machine *machine, const CoreKind *kind) {
+    return !kind->passed_over && machine_find_kind(machine, kind->name) == kind;
+}
+
 static CoreKind *kind_to_call(Machine *machine, const char *name) {
     CoreKind *unknown = NULL;
     size_t unknown_count = 0;

@@ -43,6 +43,11 @@ bool machine_identify(Machine *machine, Error *error);
  * has renames the only kind, or else the only unknown one. */
 bool machine_choose_cores(Machine *machine, const TextList *names, Error *error);
 
+/* The first kind of that name, or NULL. */
+const CoreKind *machine_find_kind(const Machine *machine, const char *name);
+/* Whether `kind` gets rows. Two kinds that differ only in their clocks have one name, and so one set. */
+bool machine_measures(const Machine *machine, const CoreKind *kind);
+
 /* Keeps the calling thread on machine->cpus[index], or lets it use them all again. New threads inherit
  * either. macOS cannot pin, so there it asks for that kind of core by quality of service. */
 bool machine_pin(const Machine *machine, size_t index);

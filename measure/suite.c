@@ -88,7 +88,7 @@ bool suite_run(const SuiteCall *call, Run *run, Error *error) {
     const size_t count = suite->each_core_kind ? run->machine->kind_count : 1;
     bool ok = true;
     for (const CoreKind *kind = run->machine->kinds; ok && kind < run->machine->kinds + count; kind++) {
-        if (suite->each_core_kind && kind->passed_over)
+        if (suite->each_core_kind && !machine_measures(run->machine, kind))
             continue;
         run->suite = suite->name;
         run_enter(run, kind);

@@ -144,6 +144,27 @@ TEST(every_suite_fits_the_command_line) {
     }
 }
 
+static bool add_one_row(Run *run, const SuiteValue *values, Error *error) {
+    (void)values, (void)error;
+    run_add_kernel(run, (KernelLabel){.kernel = "one"}, "count", "count", figure_exact(1));
+    return true;
+}
+
+TEST(two_kinds_of_one_name_give_one_set_of_rows) {
+    static const Suite suite = {.name = "test", .each_core_kind = true, .run = add_one_row};
+    static Machine machine;
+    Error error;
+    assert_true(machine_identify(&machine, &error));
+    machine.kinds[1] = machine.kinds[2] = machine.kinds[0];
+    machine.kinds[2].name[0] = '?';
+    machine.kind_count = 3;
+    Run run;
+    run_start(&run, &machine);
+    assert_true(suite_run(&(SuiteCall){.suite = &suite}, &run, &error));
+    assert_int_equal(run.result.kernels.count, 2);
+    run_release(&run);
+}
+
 TEST(gemm_is_right_at_every_shape) {
     unit_or_skip();
     static const size_t sizes[] = {16, 32, 48, 80, 256, 272};
@@ -169,6 +190,7 @@ int main(void) {
         cmocka_unit_test(the_simd_check_tells_every_loop_from_every_other),
         cmocka_unit_test(timed_simd_values_never_drift),
         cmocka_unit_test(every_suite_fits_the_command_line),
+        cmocka_unit_test(two_kinds_of_one_name_give_one_set_of_rows),
         cmocka_unit_test(gemm_is_right_at_every_shape),
         cmocka_unit_test(a_wrong_gemm_stores_no_time),
     };
