@@ -4,20 +4,6 @@
 
 enum { BRIEF_LINES = 10 };
 
-/* The store's advice to use --db does not hold here. */
-static bool open_side(Reader *reader, const char *path, Error *error) {
-    if (reader_open(reader, path, error))
-        return true;
-    const Error cause = *error;
-    const Span message = span_of(cause.message);
-    size_t end = span_find(message, "--db");
-    while (end > 0 && end < message.size && !span_starts(span_from(message, end), ". "))
-        end--;
-    if (end > 0 && end < message.size)
-        error_set(error, cause.kind, "%.*s. diff takes two perfdb databases", (int)end, cause.message);
-    return false;
-}
-
 /* A core or a source need only be in one of the two. */
 static bool choose(Reader *old, Reader *new, const TextList *names, const char *source, CoreList *cores,
                    Error *error) {
@@ -49,8 +35,8 @@ static bool run(Invocation *call, Error *error) {
     CoreList cores = {0};
     const ChangesPlan plan = {&old, &new, names.count ? &cores : NULL,
                               lists_all || names.count ? SIZE_MAX : BRIEF_LINES};
-    const bool succeeded = open_side(&old, call->terms.items[0], error) &&
-                           open_side(&new, call->terms.items[1], error) &&
+    const bool succeeded = reader_open(&old, call->terms.items[0], error) &&
+                           reader_open(&new, call->terms.items[1], error) &&
                            choose(&old, &new, &names, source, &cores, error) &&
                            changes_print(&plan, stdout, call->format, error);
     ARRAY_RELEASE(&cores);

@@ -59,8 +59,7 @@ bool store_fail(const Store *store, int code, Error *error) {
                     "a database holds no text of more than %d bytes, and no figure above %g",
                     STORE_TEXT_LIMIT, STORE_FIGURE_LIMIT);
     case SQLITE_NOTADB:
-        return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Name another file with --db",
-                    store->path);
+        return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Name another file", store->path);
     case SQLITE_CORRUPT:
     case SQLITE_ERROR:
     case SQLITE_MISMATCH:
@@ -99,9 +98,8 @@ static bool check_path_length(const char *path, Error *error) {
     char *const whole = realpath(path, NULL);
     const bool fits = span_of(whole).size <= LONGEST_PATH;
     free(whole);
-    return fits ||
-           FAIL(error, ERROR_INPUT,
-                "SQLite opens no path of more than %d bytes. Name a shorter one with --db", LONGEST_PATH);
+    return fits || FAIL(error, ERROR_INPUT, "SQLite opens no path of more than %d bytes. Name a shorter one",
+                        LONGEST_PATH);
 }
 
 /* SQLite's advice for a file from elsewhere. Its defensive mode, which some systems turn on, would also make
@@ -151,12 +149,11 @@ static bool check_file(const char *path, Error *error) {
     struct stat file;
     if (stat(path, &file) == 0)
         return S_ISREG(file.st_mode) ||
-               FAIL(error, ERROR_INPUT, "%s is not a perfdb database, nor a plain file. Name one with --db",
-                    path);
+               FAIL(error, ERROR_INPUT, "%s is not a perfdb database, nor a plain file. Name another", path);
     if (errno == ENOENT)
         return FAIL(
             error, ERROR_ENVIRONMENT,
-            "there is no database at %s. Make one with `perfdb build --core NAME`, or name one with --db",
+            "there is no database at %s. Make one with `perfdb build --core NAME`, or name another file",
             path);
     return FAIL(error, ERROR_ENVIRONMENT, "cannot read %s: %s", path, strerror(errno));
 }
@@ -172,7 +169,7 @@ const char *store_default_path(Arena *arena, Error *error) {
                              : folder          ? arena_format(arena, "%s/perfdb.db", folder)
                                                : NULL;
     if (!path)
-        error_set(error, ERROR_ENVIRONMENT, "HOME is not set, so name the database with --db or PERFDB_DB");
+        error_set(error, ERROR_ENVIRONMENT, "HOME is not set, so name the database, or set PERFDB_DB");
     return arena_check(arena, error) ? path : NULL;
 }
 

@@ -143,7 +143,8 @@ def test_a_brief_diff_counts_what_it_leaves_out(built, built_copy):
 
 def test_diff_refuses(built, tmp_path):
     assert "OLD.db NEW.db" in built("diff", built.database, status=2).stderr
-    assert "absent.db. diff takes" in built("diff", built.database, tmp_path / "absent.db", status=3).stderr
+    refusal = built("diff", built.database, tmp_path / "absent.db", status=3).stderr
+    assert "absent.db" in refusal and "--db" not in refusal
 
 
 def test_export_is_the_view(built_copy, tmp_path):
