@@ -24,6 +24,8 @@ typedef enum { KIND_MODELED, KIND_MEASURED } RowKind;
 /* Bits: MEMORY_LOAD | MEMORY_STORE is MEMORY_LOAD_STORE. */
 typedef enum { MEMORY_NONE, MEMORY_LOAD, MEMORY_STORE, MEMORY_LOAD_STORE } MemoryAccess;
 
+enum { MAX_LATENCY_PATHS = 100 };
+
 /* What one form costs, or why that is not known. */
 typedef struct {
     RowStatus status;

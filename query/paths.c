@@ -16,7 +16,7 @@ bool paths_read(const char *json, Paths *paths) {
     cJSON *const list = json_read(json);
     const bool is_list = list && cJSON_IsArray(list);
     paths->count = 0;
-    for (const cJSON *entry = is_list ? list->child : NULL; entry && paths->count < MAX_PATHS;
+    for (const cJSON *entry = is_list ? list->child : NULL; entry && paths->count < MAX_LATENCY_PATHS;
          entry = entry->next) {
         Path *const path = &paths->items[paths->count];
         read_end(cJSON_GetObjectItemCaseSensitive(entry, "from"), path->from);

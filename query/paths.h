@@ -2,10 +2,11 @@
 #ifndef PERFDB_QUERY_PATHS_H
 #define PERFDB_QUERY_PATHS_H
 
-#include <stdbool.h>
+#include "isa/row.h"
+
 #include <stddef.h>
 
-enum { MAX_PATHS = 100, END_SIZE = 16 };
+enum { END_SIZE = 16 };
 
 /* An end is an operand's index as text, a name such as "flags", or empty where the source does not say. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 } Path;
 
 typedef struct {
-    Path items[MAX_PATHS];
+    Path items[MAX_LATENCY_PATHS];
     size_t count;
 } Paths;
 

@@ -170,8 +170,12 @@ static bool read_json(Import *import, const SheetRow *cells, Column column, cons
     cJSON *const value = json_parse(span_of(text), error);
     if (!value && error->kind != ERROR_INPUT)
         return false;
+    const bool is_too_long = column == PATHS && cJSON_GetArraySize(value) > MAX_LATENCY_PATHS;
     *json = value && is_well_formed(value, column) ? json_keep(value, &import->arena) : NULL;
     cJSON_Delete(value);
+    if (is_too_long)
+        return FAIL_AT(import, cells->line, error, "a row may have %d latency paths at most. Remove some",
+                       MAX_LATENCY_PATHS);
     return *json || FAIL_AT(import, cells->line, error,
                             "%s is not the JSON that perfdb writes. Mend or empty it", columns[column]);
 }
@@ -192,12 +196,13 @@ static bool read_origin(Import *import, const SheetRow *cells, ImportRow *row, E
     if (!kind && !span_is(cells->cells[SOURCE], "llvm-mca"))
         return true;
     source.name = source.name ? source.name : import->importer->source;
-    source.id =
-        source.id ? source.id : arena_format(&import->arena, "%s-%s", source.name, kind_name(source.kind));
+    if (!source.id)
+        source.id = arena_format(&import->arena, "%s-%s%s%s", source.name, kind_name(source.kind),
+                                 source.version ? "-" : "", source.version ? source.version : "");
     row->brings_form = row->opcode && cell(cells, ISA) && cells->has_column[VARIANT];
     row->model = source.kind == KIND_MODELED ? keep(import, cells, MODEL) : NULL;
     row->borrowed = text_matches_any(span_of("1 true TRUE True"), cells->cells[BORROWED]);
-    return import_add_copied_source(import, &source, &row->source, error);
+    return import_add_copied_source(import, &source, row, error);
 }
 
 static ImportCore *read_core(Import *import, const SheetRow *cells, Error *error) {

@@ -69,7 +69,7 @@ ImportCore *import_choose_core(Import *import, const char *stated, const Isa *is
 /* For the summary of a format that needs no matching. The name must live as long as the import. */
 bool import_list_core(Import *import, const ImportCore *core, Error *error);
 
-/* Adds a source for rows that perfdb itself once wrote out, and gives its index. Strings are copied. */
-bool import_add_copied_source(Import *import, const Source *original, size_t *index, Error *error);
+/* Gives a row that perfdb itself once wrote out its source of that time. Strings are copied. */
+bool import_add_copied_source(Import *import, const Source *original, ImportRow *row, Error *error);
 
 #endif

@@ -70,6 +70,8 @@ static void check_path_end(JsonFields *path, const char *key) {
 
 static const char *read_paths(JsonFields *row) {
     const cJSON *const paths = fields_nested(row, "latency_paths", FIELD_NULLABLE, cJSON_Array);
+    fields_expect(row, cJSON_GetArraySize(paths) <= MAX_LATENCY_PATHS, "latency_paths",
+                  "a list of at most 100 paths");
     size_t index = 0;
     for (const cJSON *item = paths ? paths->child : NULL; item && !row->failed; item = item->next) {
         JsonFields path =

@@ -76,14 +76,13 @@ static bool same_end(PathEnd left, PathEnd right) {
 }
 
 bool row_add_path(Import *import, ImportRow *row, PathEnd from, PathEnd to, double min, double max) {
-    enum { MAX_PATHS = 100 };
     if (!import_is_possible(max) || (!isnan(min) && (!import_is_possible(min) || min > max)))
         return row_refuse(import, row, "latency", import_is_possible(max) ? min : max);
     row->cost.latency = fmax(row->cost.latency, max);
     ImportPath **place = &row->paths;
     for (size_t count = 0; *place; place = &(*place)->next) {
         ImportPath *const path = *place;
-        if (++count == MAX_PATHS)
+        if (++count == MAX_LATENCY_PATHS)
             return true;
         if (same_end(path->from, from) && same_end(path->to, to) && !isnan(path->min) && !isnan(min)) {
             path->min = fmin(path->min, min);

@@ -28,13 +28,19 @@ static bool add_set_terms(Import *import, Source *source, PublishedSet *set) {
     return true;
 }
 
-bool import_add_copied_source(Import *import, const Source *original, size_t *index, Error *error) {
-    for (*index = 1; *index < import->sources.count; ++*index) {
-        const Source *const known = &import->sources.items[*index];
-        if (strcmp(known->id, original->id) == 0 && known->kind == original->kind)
-            return true;
+bool import_add_copied_source(Import *import, const Source *original, ImportRow *row, Error *error) {
+    for (row->source = 1; row->source < import->sources.count; row->source++) {
+        const Source *const known = &import->sources.items[row->source];
+        if (strcmp(known->id, original->id) != 0)
+            continue;
+        return (known->kind == original->kind && text_equal(known->name, original->name) &&
+                text_equal(known->version, original->version)) ||
+               FAIL_AT(import, row->line, error,
+                       "an earlier row gives the source_id '%.60s' another kind, source or version. "
+                       "For a figure of your own, empty those four cells",
+                       known->id);
     }
-    if (*index > MAX_SOURCES)
+    if (row->source > MAX_SOURCES)
         return FAIL(error, ERROR_INPUT, "%s names more than %d sources. Split it", import->path, MAX_SOURCES);
     const Source source = {.id = arena_copy_text(&import->arena, original->id),
                            .name = arena_copy_text(&import->arena, original->name),

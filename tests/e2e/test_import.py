@@ -301,6 +301,9 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
     assert figures(built_copy) == {"FADDv4f32": (7, 0.5), "MULv4i32": (6.5, 2)}
 
 
+COPIED = "opcode,latency,kind,source,source_version,source_id\nFADDv4f32,2,modeled,llvm-mca,22,one\n"
+
+
 @pytest.mark.parametrize("contents, message", [
     (CLEAN + "FSUBv4f32,,fast,1\n", "line 4: 'fast' is not a number"),
     (CLEAN + "FSUBv4f32,,2,0,5\n", "line 4: the row has 5 fields"),
@@ -325,6 +328,10 @@ def test_a_csv_as_people_save_it(built_copy, load, spelling):
                             ("latency_paths", "[[]]"), ("latency_paths", '[{"MIN": 1, "MAX": 2}]'),
                             ("latency_paths", '[{"min": 3, "max": 2}]')]
       for cell in ['"' + value.replace('"', '""') + '"']),
+    *((COPIED + f"FSUBv4f32,2,{origin},one\n", "line 3: an earlier row gives the source_id 'one' another")
+      for origin in ("measured,llvm-mca,22", "modeled,mine,22", "modeled,llvm-mca,19")),
+    ('opcode;latency;latency_paths\nFADDv4f32;2;"[%s]"\n' % ",".join(101 * ['{""min"": 1, ""max"": 2}']),
+     "line 2: a row may have 100 latency paths"),
     ("- llvmName: " + "[" * 100000, "nested 16 deep"),
     ("<strong>Apple Microarchitecture Research</strong>", "Name their folder"),
     ("Dear reader,\n", "no format that perfdb reads"),
@@ -349,6 +356,13 @@ def test_a_result_keeps_the_last_digit_of_a_path(perfdb, tmp_path):
     perfdb("import", write_run(tmp_path, "a", [instruction(latency=bound, latency_paths=paths)]))
     assert perfdb.json("query", "FADDv4f32")[0]["latency_paths"] == paths
     assert "<=0.3" in perfdb("query", "FADDv4f32").stdout
+
+
+def test_a_result_has_no_more_paths_than_are_read(perfdb, tmp_path):
+    paths = [{"from": 1, "to": 0, "min": 2, "max": 2}] * 100
+    perfdb("import", write_run(tmp_path, "a", [instruction(latency_paths=paths)]))
+    longer = write_run(tmp_path, "b", [instruction(latency_paths=paths + paths[:1])])
+    assert "at most 100 paths" in perfdb("import", longer, status=2).stderr
 
 
 def test_a_result_has_one_figure_for_each_kernel(perfdb, tmp_path):
@@ -444,6 +458,13 @@ def test_csv_output_reads_back_and_modeled_rows_stay_modeled(built_copy, tmp_pat
     built_copy.database.unlink()
     load(text, name="out.csv")
     assert built_copy.sql(select, *terms[:3]) == original
+
+
+def test_copied_rows_without_an_id_keep_their_own_versions(built_copy, load):
+    load("opcode,latency,source,source_version\nFADDv4f32,3,llvm-mca,19\nFADDv4f32,4,llvm-mca,20\n",
+         "--core", "neoverse-n1")
+    rows = built_copy.sql("SELECT source_version, latency FROM timings WHERE source_id LIKE 'csv:%'")
+    assert {row["source_version"]: row["latency"] for row in rows} == {"19": 3, "20": 4}
 
 
 def test_another_database_arrives_whole(built_copy, perfdb, tmp_path, load):
