@@ -17,8 +17,10 @@ static bool available(const SuiteValue *values, Buffer *found, Error *error) {
 
 static bool measure_gpus(const Dp4aJob *job, Error *error) {
     const Machine *machine = job->run->machine;
-    if (job->run->core != &machine->kinds[0])
-        return true; /* once is enough on a mixed-core chip */
+    /* Once is enough on a mixed-core chip. */
+    for (const CoreKind *kind = machine->kinds; kind < job->run->core; kind++)
+        if (machine_measures(machine, kind))
+            return true;
     machine_unpin(machine);
     return dp4a_vulkan_measure(job, error) && dp4a_cuda_measure(job, error);
 }

@@ -165,6 +165,25 @@ TEST(two_kinds_of_one_name_give_one_set_of_rows) {
     run_release(&run);
 }
 
+TEST(dp4a_seeks_gpus_when_the_fastest_kind_is_passed_over) {
+    static Machine machine;
+    Error error;
+    assert_true(machine_identify(&machine, &error));
+    machine.kinds[1] = machine.kinds[0];
+    machine.kinds[0].name[0] = '?';
+    machine.kinds[0].passed_over = true;
+    machine.kind_count = 2;
+    Run run;
+    SuiteCall call;
+    run_start(&run, &machine);
+    assert_true(
+        suite_prepare(suite_find("dp4a", &error), &(SuiteArgument){"matrix", "512"}, 1, &call, &error));
+    assert_true(suite_run(&call, &run, &error));
+    assert_true(run_finish(&run, NULL, NULL, &error));
+    assert_non_null(strstr(run.result.source.details, "\"cuda\":"));
+    run_release(&run);
+}
+
 TEST(gemm_is_right_at_every_shape) {
     unit_or_skip();
     static const size_t sizes[] = {16, 32, 48, 80, 256, 272};
@@ -191,6 +210,7 @@ int main(void) {
         cmocka_unit_test(timed_simd_values_never_drift),
         cmocka_unit_test(every_suite_fits_the_command_line),
         cmocka_unit_test(two_kinds_of_one_name_give_one_set_of_rows),
+        cmocka_unit_test(dp4a_seeks_gpus_when_the_fastest_kind_is_passed_over),
         cmocka_unit_test(gemm_is_right_at_every_shape),
         cmocka_unit_test(a_wrong_gemm_stores_no_time),
     };
