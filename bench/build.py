@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """The build's coverage, time, memory and size. Times are in T: one bare llvm-exegesis run, timed in this run.
 
 Usage: bench/build.py [FOLDER]. The full database is left in FOLDER/all, which must not exist.

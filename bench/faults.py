@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Kills commands, fills their disk and fails their allocations, and checks what is left each time.
 
 A killed writer leaves a sound database with every earlier row and no process, and the same command then

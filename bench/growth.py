@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Time and memory of each reader at a usual size and at ten times that. Linear growth gives 10 at most.
 
     bench/growth.py DATABASE [SHAPE...]

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Imports each published file into a copy of a built database: the share matched, the time and the memory.
 
     bench/imports.py DATABASE [--data FOLDER] [--sample N] [--seed N]

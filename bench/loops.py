@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """annotate against llvm-mca: its loop bounds against the simulation, and its speed and memory on libc.
 
 Each kernel of loop_kernels.c is compiled by Clang for each core, and its longest innermost loop is taken.

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """The stored latency paths of modeled rows against direct probes, on a random sample.
 
 A build probes one form of each class, between helper instructions. Here each sampled form is asked itself,

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Query speed on a full database, against the sqlite3 shell. Configure with PERFDB_TESTS=ON."""
 
 import argparse

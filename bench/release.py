@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """The size of a release, and the speed of a search on its site.
 
     make -f Makefile.data release && /usr/bin/python3 bench/release.py [DIST]

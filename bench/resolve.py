@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """How many lines of libc and libm resolve, and how many of those get llvm-mca's own figures.
 
 Each library is disassembled by GNU objdump and by llvm-objdump, on x86 in both syntaxes, and annotated. The

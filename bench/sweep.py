@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Two whole instruction sweeps as an ordinary user: their size, their time, how well they repeat, and how
 well they agree with uops.info and InstLatx64. Started as root, it runs the sweeps as `nobody`."""
 

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Checks every modeled row against llvm-mca and llvm-mc, run as that row's own core on that row's own line.
 
 Usage: bench/truth.py DATABASE [CORE...]. It shares no code with perfdb's reader of these tools.
