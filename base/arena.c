@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/buffer.h"
-
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,16 +56,20 @@ const char *arena_copy_text(Arena *arena, const char *text) {
     return text ? arena_copy(arena, span_of(text)) : NULL;
 }
 
+const char *arena_take(Arena *arena, Buffer *text) {
+    const char *const copy = arena_copy(arena, buffer_span(text));
+    arena->failed |= text->failed;
+    buffer_release(text);
+    return copy;
+}
+
 const char *arena_format(Arena *arena, const char *format, ...) {
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    arena->failed |= text.failed;
-    const char *copy = arena_copy(arena, buffer_span(&text));
-    buffer_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 bool arena_check(const Arena *arena, Error *error) {

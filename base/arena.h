@@ -4,8 +4,7 @@
 #ifndef PERFDB_BASE_ARENA_H
 #define PERFDB_BASE_ARENA_H
 
-#include "base/error.h"
-#include "base/span.h"
+#include "base/buffer.h"
 
 typedef struct ArenaBlock ArenaBlock;
 
@@ -21,6 +20,8 @@ void *arena_allocate(Arena *arena, size_t count, size_t size);
 const char *arena_copy(Arena *arena, Span text);
 /* NULL stays NULL. */
 const char *arena_copy_text(Arena *arena, const char *text);
+/* Copies the buffer's text, takes over its failure, and releases it. */
+const char *arena_take(Arena *arena, Buffer *text);
 const char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 
 bool arena_check(const Arena *arena, Error *error);

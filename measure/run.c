@@ -125,10 +125,7 @@ static const char *details_json(Run *run) {
         json_add_text(&json, detail->text);
     }
     buffer_add_char(&json, '}');
-    const char *const text = arena_copy(&run->result.arena, buffer_span(&json));
-    run->result.arena.failed |= json.failed;
-    buffer_release(&json);
-    return text;
+    return arena_take(&run->result.arena, &json);
 }
 
 /* The time, for people, and random bits, so that two boards that start together still differ. */

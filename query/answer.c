@@ -63,12 +63,6 @@ static bool add_data(Answer *answer, const AnswerRow *shown, Error *error) {
     return report_end_row(report, error);
 }
 
-static void put_cell(Answer *answer, TextStyle style) {
-    report_style(answer->report, style);
-    report_text(answer->report, buffer_text(&answer->cell));
-    buffer_truncate(&answer->cell, 0);
-}
-
 static void add_names(Answer *answer, const AnswerRow *shown) {
     const Form *const form = &shown->row->form;
     const bool names_form = answer->layout != LAYOUT_BY_FORM;
@@ -77,7 +71,7 @@ static void add_names(Answer *answer, const AnswerRow *shown) {
         buffer_add_text(&answer->cell, shown->row->core->name);
     if (shown->alike && shown->alike->count > 0)
         buffer_format(&answer->cell, " +%zu", shown->alike->count);
-    put_cell(answer, style);
+    report_buffer(answer->report, &answer->cell, style);
     report_style(answer->report, style);
     report_text(answer->report, names_form ? form->opcode : NULL);
     report_style(answer->report, style);
@@ -105,7 +99,7 @@ static void put_figure(Answer *answer, const AnswerRow *shown, const Timing *ori
     }
     buffer_add_text(&answer->cell, disagrees ? " !" : "");
     answer->has_disagreement |= disagrees;
-    put_cell(answer, disagrees ? STYLE_BAD : STYLE_PLAIN);
+    report_buffer(answer->report, &answer->cell, disagrees ? STYLE_BAD : STYLE_PLAIN);
 }
 
 static void add_ports(Answer *answer, const Cost *cost) {
@@ -114,7 +108,7 @@ static void add_ports(Answer *answer, const Cost *cost) {
     else
         buffer_format(&answer->cell, "%s%s%s", status_name(cost->status), cost->reason ? ": " : "",
                       cost->reason ? cost->reason : "");
-    put_cell(answer, cost->status == STATUS_OK ? STYLE_PLAIN : STYLE_BAD);
+    report_buffer(answer->report, &answer->cell, cost->status == STATUS_OK ? STYLE_PLAIN : STYLE_BAD);
 }
 
 /* True when they name one of the form's operands. */
@@ -132,10 +126,10 @@ static bool add_figures(Answer *answer, const AnswerRow *shown, const Timing *la
     report_text(answer->report, memory_name(row->cost.memory));
     if (!isnan(row->cost.spread))
         buffer_format(&answer->cell, "%.1f%%", 100 * row->cost.spread);
-    put_cell(answer, STYLE_PLAIN);
+    report_buffer(answer->report, &answer->cell, STYLE_PLAIN);
     report_text(answer->report, kind_name(row->source->kind));
     describe_origin(&answer->cell, row, shown->rivals);
-    put_cell(answer, timing_is_borrowed(row) ? STYLE_WARNING : STYLE_PLAIN);
+    report_buffer(answer->report, &answer->cell, timing_is_borrowed(row) ? STYLE_WARNING : STYLE_PLAIN);
     return names_operand;
 }
 

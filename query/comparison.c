@@ -175,12 +175,6 @@ static bool add_data(Comparison *comparison, const Form *form, unsigned differen
     return true;
 }
 
-static void put_cell(Comparison *comparison, TextStyle style) {
-    report_style(comparison->report, style);
-    report_text(comparison->report, buffer_text(&comparison->cell));
-    buffer_truncate(&comparison->cell, 0);
-}
-
 static void add_origin(Comparison *comparison, const Side *side, const char *lead, const Timing *row) {
     buffer_add_text(&comparison->cell, lead);
     describe_origin(&comparison->cell, row, &side->rows);
@@ -224,12 +218,16 @@ static void add_side(Comparison *comparison, const Side *side, const Form *form,
     }
     if (row && strcmp(row->form.opcode, form->opcode) != 0)
         buffer_format(&comparison->cell, " as %s", row->form.opcode);
-    put_cell(comparison, !is_ok ? STYLE_BAD : differences ? STYLE_STRONG : STYLE_PLAIN);
+    report_buffer(comparison->report, &comparison->cell,
+                  !is_ok        ? STYLE_BAD
+                  : differences ? STYLE_STRONG
+                                : STYLE_PLAIN);
     if (side->has_best)
         add_origins(comparison, side);
     else if (row)
         add_origin(comparison, side, "", row);
-    put_cell(comparison, row && timing_is_borrowed(row) ? STYLE_WARNING : STYLE_FAINT);
+    report_buffer(comparison->report, &comparison->cell,
+                  row && timing_is_borrowed(row) ? STYLE_WARNING : STYLE_FAINT);
 }
 
 static bool add_line(Comparison *comparison, const Form *form, unsigned differences, Error *error) {
@@ -245,7 +243,7 @@ static bool add_line(Comparison *comparison, const Form *form, unsigned differen
             buffer_add_text(&comparison->cell, names[i]);
         }
     }
-    put_cell(comparison, STYLE_PLAIN);
+    report_buffer(comparison->report, &comparison->cell, STYLE_PLAIN);
     return report_end_row(comparison->report, error) && buffer_check(&comparison->cell, error);
 }
 

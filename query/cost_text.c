@@ -3,6 +3,7 @@
 #include "base/json_read.h"
 #include "base/text.h"
 #include "isa/instruction.h"
+#include "query/paths.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -57,39 +58,37 @@ void describe_ports(Buffer *text, const char *ports) {
     cJSON_Delete(object);
 }
 
-static void add_start(Starts *starts, const cJSON *start) {
+static void add_start(Starts *starts, const char *start) {
     const size_t used = strlen(starts->names);
-    if (cJSON_IsNumber(start) && start->valueint >= 0 && start->valueint < OPERAND_BITS)
-        starts->operands |= 1U << start->valueint;
-    else if (cJSON_IsString(start) && !strstr(starts->names, start->valuestring))
-        snprintf(starts->names + used, sizeof starts->names - used, "/%s", start->valuestring);
+    int64_t operand = 0;
+    if (span_to_integer(span_of(start), &operand) && operand >= 0 && operand < OPERAND_BITS)
+        starts->operands |= 1U << operand;
+    else if (!strstr(starts->names, start))
+        snprintf(starts->names + used, sizeof starts->names - used, "/%s", start);
 }
 
-static void summarise_path(const cJSON *path, PathSummary *summary) {
-    const double low = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "min"));
-    const double high = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(path, "max"));
-    const cJSON *const start = cJSON_GetObjectItemCaseSensitive(path, "from");
-    summary->most = fmax(summary->most, high);
-    if (!isnan(low))
-        summary->most_certain = fmax(summary->most_certain, high);
-    const double least = fmin(low, high);
-    if (isnan(least) || least > summary->least)
+static void summarise_path(const Path *path, PathSummary *summary) {
+    summary->most = fmax(summary->most, path->max);
+    if (!isnan(path->min))
+        summary->most_certain = fmax(summary->most_certain, path->max);
+    const double least = fmin(path->min, path->max);
+    if (least > summary->least)
         return;
     if (least != summary->least) {
         summary->least = least;
-        summary->is_bound = isnan(low);
-        summary->is_one_chain = (cJSON_IsNumber(start) || cJSON_IsString(start)) && !(low < high);
+        summary->is_bound = isnan(path->min);
+        summary->is_one_chain = path->from[0] && !(path->min < path->max);
         summary->starts = (Starts){0};
     }
-    add_start(&summary->starts, start);
+    add_start(&summary->starts, path->from);
 }
 
 static PathSummary summarise(const char *json) {
     PathSummary summary = {.least = NAN, .most = NAN, .most_certain = NAN};
-    cJSON *const paths = json_read(json);
-    for (const cJSON *path = paths && cJSON_IsArray(paths) ? paths->child : NULL; path; path = path->next)
+    Paths paths;
+    paths_read(json, &paths);
+    ARRAY_EACH (const Path, path, &paths)
         summarise_path(path, &summary);
-    cJSON_Delete(paths);
     return summary;
 }
 

@@ -155,6 +155,12 @@ void report_text(Report *report, const char *text) {
         add_text(report, text);
 }
 
+void report_buffer(Report *report, Buffer *text, TextStyle style) {
+    report_style(report, style);
+    report_text(report, buffer_text(text));
+    buffer_truncate(text, 0);
+}
+
 void report_null(Report *report) {
     report_text(report, NULL);
 }

@@ -68,6 +68,9 @@ ReportMark report_mark(const Report *report);
 ReportCells report_keep(const Report *report, ReportMark mark, Arena *arena);
 void report_repeat(Report *report, ReportCells cells);
 
+/* Fills the next cell with the buffer's text, and empties the buffer for the one after. */
+void report_buffer(Report *report, Buffer *text, TextStyle style);
+
 /* Styles the next cell. */
 void report_style(Report *report, TextStyle style);
 

@@ -275,7 +275,7 @@ bool resolver_resolve(Resolver *resolver, Span line, Syntax syntax, Resolution *
 }
 
 static const Canonical *read_canonical(Resolver *resolver, const KnownForm *form, Error *error) {
-    Span key = {(const char *)&form->id, sizeof form->id};
+    Span key = row_key(&form->id);
     size_t place = 0;
     if (map_find(&resolver->canonical_index, key, &place))
         return resolver->canonicals.items[place];

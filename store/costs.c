@@ -83,7 +83,7 @@ static bool load(const Reader *reader, RowId id, bool is_outcome, Error *error) 
 
 bool costs_fill(const Reader *reader, RowId id, bool is_outcome, Timing *row, Error *error) {
     CostCache *const cache = reader->costs;
-    const Span key = sql_key(&id);
+    const Span key = row_key(&id);
     size_t place = cache->figures.count;
     if (!map_find(&cache->places[is_outcome], key, &place) &&
         !(load(reader, id, is_outcome, error) &&

@@ -87,14 +87,14 @@ static bool read_models(const Reader *reader, CoreEntries *core, Error *error) {
 static CoreEntries *find_core(const Reader *reader, RowId id, Error *error) {
     EntryCache *const cache = reader->entries;
     size_t place = cache->cores.count;
-    if (map_find(&cache->core_places, sql_key(&id), &place))
+    if (map_find(&cache->core_places, row_key(&id), &place))
         return &cache->cores.items[place];
     CoreEntries core = {.id = id};
     if (!read_models(reader, &core, error) || !(ARRAY_PUSH(&cache->cores, core) || FAIL_MEMORY(error))) {
         release_core(&core);
         return NULL;
     }
-    return map_put(&cache->core_places, sql_key(&id), place) || FAIL_MEMORY(error)
+    return map_put(&cache->core_places, row_key(&id), place) || FAIL_MEMORY(error)
                ? &cache->cores.items[place]
                : NULL;
 }
@@ -114,14 +114,14 @@ bool timings_read_model(const Reader *reader, const StoredCore *stored, CoreMode
 
 static bool find_gap(const Range *range, RowId feature_class, RowId *gap, Error *error) {
     size_t known = 0;
-    if (map_find(&range->core->gaps, sql_key(&feature_class), &known)) {
+    if (map_find(&range->core->gaps, row_key(&feature_class), &known)) {
         *gap = (RowId)known;
         return true;
     }
     return sql_get_integer(
                range->reader->store, "SELECT cost FROM core_gaps WHERE core = ? AND feature_class = ?",
                SQL_VALUES(sql_integer(range->core->id), sql_integer(feature_class)), gap, error) &&
-           (map_put(&range->core->gaps, sql_key(&feature_class), (size_t)*gap) || FAIL_MEMORY(error));
+           (map_put(&range->core->gaps, row_key(&feature_class), (size_t)*gap) || FAIL_MEMORY(error));
 }
 
 static Cursor query_range(const Range *range, const char *sql, RowId owner) {
@@ -209,7 +209,7 @@ static bool read_block(const Range *range, Error *error) {
         lists[place].count = (size_t)(next - lists[place].items);
     }
     return (ARRAY_PUSH(&cache->blocks, lists) &&
-            map_add(&range->core->blocks, sql_key(&range->first), cache->blocks.count - 1)) ||
+            map_add(&range->core->blocks, row_key(&range->first), cache->blocks.count - 1)) ||
            FAIL_MEMORY(error);
 }
 
@@ -222,7 +222,7 @@ bool entries_read(const Reader *reader, RowId form, const StoredCore *stored, Ar
         size_t block = cache->blocks.count;
         if (!core)
             return false;
-        if (!map_find(&core->blocks, sql_key(&first), &block)) {
+        if (!map_find(&core->blocks, row_key(&first), &block)) {
             if (core->read_count++ < READS_BEFORE_BLOCKS || block == MOST_BLOCKS)
                 return read_alone(&(Range){reader, core, form, form, arena}, entries, error);
             if (!read_block(&(Range){reader, core, first, first + (BLOCK_FORMS - 1), &cache->arena}, error))

@@ -2,8 +2,6 @@
 #include "store/results.h"
 #include "store/sql.h"
 
-#include <string.h>
-
 static bool take_row(const Reader *reader, Cursor *cursor, ResultSet *set, Error *error) {
     ResultRow row = {.borrowed = sql_integer_at(cursor, 0) != 0};
     Cost *const cost = &row.cost;
@@ -43,11 +41,9 @@ bool store_load_results(const Reader *reader, const StoredSource *source, Result
     set->source = source->source;
     KernelFigures figures = {0};
     bool loaded = load_rows(reader, source->id, set, error) &&
-                  store_read_kernels(reader->store, &set->arena, &figures, error);
-    ARRAY_EACH (const KernelFigure, figure, &figures) {
-        if (loaded && strcmp(figure->source->id, source->source.id) == 0)
-            loaded = ARRAY_PUSH(&set->kernels, figure->row) || FAIL_MEMORY(error);
-    }
+                  store_read_kernels(reader->store, source->id, &set->arena, &figures, error);
+    ARRAY_EACH (const KernelFigure, figure, &figures)
+        loaded = loaded && (ARRAY_PUSH(&set->kernels, figure->row) || FAIL_MEMORY(error));
     ARRAY_RELEASE(&figures);
     return loaded;
 }

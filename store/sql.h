@@ -57,11 +57,6 @@ static inline SqlValue sql_blob(Span bytes) {
     return (SqlValue){.type = SQL_BLOB, .bytes = bytes};
 }
 
-/* A row's key as a Map's. */
-static inline Span sql_key(const RowId *id) {
-    return (Span){(const char *)id, sizeof *id};
-}
-
 /* A failure is kept until sql_finish, which must follow every sql_query. */
 typedef struct {
     Store *store;

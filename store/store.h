@@ -13,6 +13,11 @@ typedef struct Store Store;
 /* A row's key in its table. 0 is no row. */
 typedef int64_t RowId;
 
+/* The same as a Map's key, which borrows from `id`. */
+static inline Span row_key(const RowId *id) {
+    return (Span){(const char *)id, sizeof *id};
+}
+
 enum { STORE_FORMAT = 1 };
 
 /* Turns off SQLite's count of its memory, which takes a lock for every allocation. The setting is the whole

@@ -80,7 +80,8 @@ static bool read_measurement(Import *import, const Node *measurement, Span mode,
         return FAIL_AT(import, measurement->line, error,
                        "a measurement needs a key and a value. Mend or remove it");
     if (span_is(mode, "latency"))
-        row_add_path(import, row, path_unknown(), path_unknown(), value < 0.9 ? NAN : value, value);
+        row_add_path(import, row, path_unknown(), path_unknown(), value < LEAST_CHAIN_CYCLES ? NAN : value,
+                     value);
     else if (span_is(mode, "inverse_throughput"))
         row_set_rthroughput(import, row, value);
     else if (strcmp(key, "NumMicroOps") != 0)

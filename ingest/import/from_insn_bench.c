@@ -113,10 +113,7 @@ static const char *expand(Arena *arena, Span template, const Label *label) {
         else
             buffer_add_char(&line, (char)(template.data[i] == ';' ? '\n' : template.data[i]));
     }
-    const char *const lines = arena_copy(arena, buffer_span(&line));
-    arena->failed |= line.failed;
-    buffer_release(&line);
-    return lines;
+    return arena_take(arena, &line);
 }
 
 static bool find_rule(const Label *label, Span rule[RULE_CELLS]) {
@@ -140,7 +137,7 @@ static void add_latency(Import *import, ImportRow *row, Span paths, double cycle
         row_add_note(import, row,
                      "the latency is a chain's time less an estimate for the move that closes it");
     paths = span_from(paths, row->complements ? strlen("2>0 ") : 0);
-    if (paths.size >= strlen("2>0") && cycles >= 0.9)
+    if (paths.size >= strlen("2>0") && cycles >= LEAST_CHAIN_CYCLES)
         row_add_path(import, row, rule_end(paths.data[0]), rule_end(paths.data[2]), cycles, cycles);
     else
         row_set_chain(import, row, cycles);

@@ -270,7 +270,8 @@ static bool read_row(Import *import, size_t number, Span text, ImportCore *core,
     read_operands(import, row, label);
     /* Other registers make no chain unless the destination is read too, and the dump does not say if it is.
      */
-    const bool is_unchained = is_given[0] && cycles[0] > 0 && cycles[0] < 0.9 && !row->same_registers;
+    const bool is_unchained =
+        is_given[0] && cycles[0] > 0 && cycles[0] < LEAST_CHAIN_CYCLES && !row->same_registers;
     row->distance += 2 * is_unchained;
     if (is_given[0] && !is_unchained)
         row_set_chain(import, row, cycles[0]);

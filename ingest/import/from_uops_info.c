@@ -228,15 +228,16 @@ static bool read_ports(Import *import, ImportRow *row, Span text) {
             loads[port] += uops / (double)ports.size;
         }
     }
+    if (count == 0)
+        return true;
     Buffer json = {0};
     buffer_add_char(&json, '{');
     for (size_t port = 0; port < count; port++) {
         json_add_key(&json, names[port]);
         json_add_number(&json, round(loads[port] * 100) / 100);
     }
-    row->cost.ports = count ? arena_format(&import->arena, "%s}", buffer_text(&json)) : NULL;
-    import->arena.failed |= json.failed;
-    buffer_release(&json);
+    buffer_add_char(&json, '}');
+    row->cost.ports = arena_take(&import->arena, &json);
     return true;
 }
 

@@ -27,6 +27,9 @@ ImportRow *import_add_row(Import *import, size_t line, Span label, ImportCore *c
 void row_skip(ImportRow *row, const char *reason);
 void row_leave_unmatched(ImportRow *row, const char *reason);
 
+/* A dependent chain takes at least a cycle for each link, less some noise. */
+#define LEAST_CHAIN_CYCLES 0.9
+
 /* For cycles and counts: not negative, and not beyond anything real. */
 bool import_is_possible(double cycles);
 

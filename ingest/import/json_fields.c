@@ -166,8 +166,5 @@ const char *json_keep(const cJSON *value, Arena *arena) {
         return NULL;
     Buffer json = {0};
     json_add_parsed(&json, value);
-    const char *const copy = arena_copy(arena, buffer_span(&json));
-    arena->failed |= json.failed;
-    buffer_release(&json);
-    return copy;
+    return arena_take(arena, &json);
 }

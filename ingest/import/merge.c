@@ -24,9 +24,7 @@ static void note_difference(Import *import, ImportRow *kept, const ImportRow *ot
     text_add_figure(&note, other->cost.latency);
     buffer_add_text(&note, " / ");
     text_add_figure(&note, other->cost.rthroughput);
-    row_add_note(import, kept, arena_copy(&import->arena, buffer_span(&note)));
-    import->arena.failed |= note.failed;
-    buffer_release(&note);
+    row_add_note(import, kept, arena_take(&import->arena, &note));
 }
 
 static void complement(Import *import, ImportRow *kept, const ImportRow *other) {

@@ -96,9 +96,7 @@ void row_finish_paths(Import *import, ImportRow *row) {
         is_longest_bounded |= path->max == row->cost.latency && isnan(path->min);
         is_longest_exact |= path->max == row->cost.latency && !isnan(path->min);
     }
-    row->cost.latency_paths = arena_copy(&import->arena, buffer_span(&json));
-    import->arena.failed |= json.failed;
-    buffer_release(&json);
+    row->cost.latency_paths = arena_take(&import->arena, &json);
     if (is_longest_bounded && !is_longest_exact)
         row_add_note(import, row, "the latency is an upper bound");
 }

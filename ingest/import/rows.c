@@ -97,7 +97,7 @@ bool row_add_path(Import *import, ImportRow *row, PathEnd from, PathEnd to, doub
 }
 
 bool row_set_chain(Import *import, ImportRow *row, double cycles) {
-    if (cycles > 0 && cycles < 0.9)
+    if (cycles > 0 && cycles < LEAST_CHAIN_CYCLES)
         return row_add_path(import, row, path_unknown(), path_unknown(), NAN, cycles);
     return row_set_latency(import, row, cycles);
 }

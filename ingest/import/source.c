@@ -64,10 +64,7 @@ static const char *write_details(Import *import, const char *file, const char *c
     json_add_key(&json, "core");
     json_add_text(&json, core);
     buffer_add_char(&json, '}');
-    const char *const details = arena_copy(&import->arena, buffer_span(&json));
-    import->arena.failed |= json.failed;
-    buffer_release(&json);
-    return details;
+    return arena_take(&import->arena, &json);
 }
 
 /* A published file is known by its core and name wherever it lies, so a release has the same ids on every

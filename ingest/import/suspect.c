@@ -114,7 +114,7 @@ static bool review_chain(Review *review, ImportRow *row) {
 /* A move takes no time between any two registers. Anything else that does with one register is an idiom,
  * whose figures are not the ordinary form's. */
 static bool is_unlisted_idiom(const ImportRow *row) {
-    return row->same_registers && row->cost.latency < 0.9 && !*row->form.variant &&
+    return row->same_registers && row->cost.latency < LEAST_CHAIN_CYCLES && !*row->form.variant &&
            !text_matches_any(span_of("*MOV* XCHG*"), span_of(row->form.opcode));
 }
 
@@ -126,7 +126,7 @@ static bool review_row(Review *review, ImportRow *row) {
                                1 / cost->rthroughput));
     else if (is_unlisted_idiom(row))
         mark(row, "one register in every operand let the core skip the work");
-    else if (review->import->importer->chains_itself && cost->latency >= 0.9 &&
+    else if (review->import->importer->chains_itself && cost->latency >= LEAST_CHAIN_CYCLES &&
              cost->rthroughput > 2.2 * cost->latency + 0.5)
         mark(row, arena_format(arena,
                                "independent copies (%g) cannot be so much slower than a dependent chain (%g)",

@@ -210,9 +210,7 @@ static bool read_line(Subject *subject, LinePool *pool) {
     subject->refusal = subject->dialect->refusal(&subject->line);
     Buffer text = {0};
     subject->dialect->normalise(&subject->line, &text);
-    const char *const normal = arena_copy(&pool->arena, buffer_span(&text));
-    pool->arena.failed |= text.failed;
-    buffer_release(&text);
+    const char *const normal = arena_take(&pool->arena, &text);
     return instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(normal), &subject->line);
 }
 

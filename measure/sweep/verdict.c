@@ -199,10 +199,7 @@ static const char *paths_json(const Path *paths, size_t count, Arena *arena) {
         buffer_add_char(&json, '}');
     }
     buffer_add_char(&json, ']');
-    const char *const text = count ? arena_copy(arena, buffer_span(&json)) : NULL;
-    arena->failed |= json.failed;
-    buffer_release(&json);
-    return text;
+    return arena_take(arena, &json);
 }
 
 /* The base and the index of an address share a name, and so a path: the longer. */
@@ -231,7 +228,7 @@ static void add_latency(const Experiment *experiment, Evidence *evidence, Cost *
             path.cycles.most > 0.97 * cost->rthroughput * (double)experiment->throughput.turns)
             add_note(note, "throughput is an upper bound: there are too few registers to hide the latency");
     }
-    cost->latency_paths = paths_json(paths, count, arena);
+    cost->latency_paths = count ? paths_json(paths, count, arena) : NULL;
     cost->latency = experiment->chain_count && !count ? 0 : longest(paths, count);
     if (experiment->misses_paths) {
         cost->latency = NAN;
@@ -272,9 +269,7 @@ Verdict verdict_of(const Experiment *experiment, const Tally *tallies, Arena *ar
     verdict.cost.rthroughput = verdict.cost.rthroughput < 0.5 ? round(verdict.cost.rthroughput * 100) / 100
                                                               : rounded(verdict.cost.rthroughput);
     verdict.cost.spread = round(evidence.spread * 1000) / 1000;
-    verdict.note = note.size ? arena_copy(arena, buffer_span(&note)) : NULL;
-    arena->failed |= note.failed;
-    buffer_release(&note);
+    verdict.note = note.size || note.failed ? arena_take(arena, &note) : NULL;
     if (evidence.signal)
         return fault(evidence.signal, arena);
     if (evidence.is_untimed)

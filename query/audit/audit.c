@@ -62,8 +62,8 @@ static bool is_same_class(const Cost *left, const Cost *right) {
 static bool is_same_fault(const Verdict *worst, const Verdict *other) {
     bool shares_fault = false;
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
-        const Comparison *const left = &worst->figures[i];
-        const Comparison *const right = &other->figures[i];
+        const FigureCheck *const left = &worst->figures[i];
+        const FigureCheck *const right = &other->figures[i];
         if (right->disagrees && !left->disagrees)
             return false;
         if (right->source && left->disagrees &&

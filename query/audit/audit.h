@@ -17,14 +17,14 @@ typedef struct {
 typedef struct {
     size_t compared;
     size_t agreeing;
-} Tally;
+} Share;
 
 /* Start from {0}; the holder calls audit_release. It borrows from the reader. */
 typedef struct {
     const StoredCore *core;
     ARRAY(Finding) findings; /* the worst first */
-    Tally forms;
-    Tally figures[FIGURE_COUNT];
+    Share forms;
+    Share figures[FIGURE_COUNT];
     size_t left_out; /* measurements that are suspect or noisy */
     Arena arena;
 } Audit;

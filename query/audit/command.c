@@ -27,7 +27,7 @@ void verdict_add_end(const Verdict *verdict, const char *end, Buffer *text) {
 
 /* The line with the path's result as its input, so that repeating it times the path. */
 static bool write_chain(const Verdict *verdict, Buffer *text) {
-    const Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
+    const FigureCheck *const latency = &verdict->figures[FIGURE_LATENCY];
     Instruction line;
     const bool is_parsed = parse_form(verdict, &line);
     const Operand *const from = is_parsed ? find_operand(&line, latency->from) : NULL;
@@ -69,7 +69,7 @@ static void add_call(const Verdict *verdict, Span line, const char *options, Buf
 }
 
 void verdict_add_command(const Verdict *verdict, Buffer *command) {
-    const Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
+    const FigureCheck *const latency = &verdict->figures[FIGURE_LATENCY];
     add_call(verdict, span_of(verdict->model.form.assembly), "-instruction-tables", command);
     /* The table has one latency for all of an instruction's paths. */
     Buffer chain = {0};

@@ -32,7 +32,7 @@ static const ReportColumn columns[] = {
 };
 
 static void add_path(Buffer *text, const Verdict *verdict) {
-    const Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
+    const FigureCheck *const latency = &verdict->figures[FIGURE_LATENCY];
     verdict_add_end(verdict, latency->from, text);
     buffer_add_text(text, " to ");
     verdict_add_end(verdict, latency->to, text);
@@ -63,7 +63,7 @@ static void print_data(Report *report, const Finding *finding, Buffer *text) {
     report_text(report, model->form.variant);
     report_text(report, model->form.assembly);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
-        const Comparison *const figure = &verdict->figures[i];
+        const FigureCheck *const figure = &verdict->figures[i];
         report_flag(report, figure->disagrees);
         report_number(report, figure->source ? figure->modeled : NAN);
         report_number(report, figure->source ? figure->measured : NAN);
@@ -99,8 +99,8 @@ static void add_form(Buffer *text, const Form *form) {
                   *form->variant ? ")" : "");
 }
 
-static void add_figure(Buffer *text, const Verdict *verdict, Figure which) {
-    const Comparison *const figure = &verdict->figures[which];
+static void add_figure(Buffer *text, const Verdict *verdict, AuditedFigure which) {
+    const FigureCheck *const figure = &verdict->figures[which];
     buffer_format(text, "   %s", figure_names[which]);
     if (which == FIGURE_LATENCY && has_path(verdict)) {
         buffer_add_text(text, " from ");
@@ -124,7 +124,7 @@ static void print_finding(FILE *stream, const Finding *finding, size_t number, B
     print_line(stream, text);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         if (verdict->figures[i].disagrees) {
-            add_figure(text, verdict, (Figure)i);
+            add_figure(text, verdict, (AuditedFigure)i);
             print_line(stream, text);
         }
     }
@@ -146,13 +146,13 @@ static void print_finding(FILE *stream, const Finding *finding, size_t number, B
     fputc('\n', stream);
 }
 
-static double share_of(Tally tally) {
-    return tally.compared ? (double)tally.agreeing / (double)tally.compared : NAN;
+static double fraction_of(Share share) {
+    return share.compared ? (double)share.agreeing / (double)share.compared : NAN;
 }
 
 static void add_share(Buffer *text, const Audit *audit) {
     buffer_format(text, "%s: %zu of %zu forms agree (%.1f%%)", audit->core->name, audit->forms.agreeing,
-                  audit->forms.compared, 100 * share_of(audit->forms));
+                  audit->forms.compared, 100 * fraction_of(audit->forms));
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         if (audit->figures[i].compared)
             buffer_format(text, "; %s %zu of %zu", figure_names[i], audit->figures[i].agreeing,
@@ -224,9 +224,9 @@ bool audit_print_shares(const Audit *audits, size_t count, FILE *stream, ReportF
         report_number(report, (double)audit->findings.count);
         report_number(report, (double)audit->forms.compared);
         report_number(report, (double)audit->forms.agreeing);
-        report_number(report, share_of(audit->forms));
+        report_number(report, fraction_of(audit->forms));
         for (size_t i = 0; i < FIGURE_COUNT; i++)
-            report_number(report, share_of(audit->figures[i]));
+            report_number(report, fraction_of(audit->figures[i]));
         ok = report_end_row(report, error);
     }
     return report_finish(report, ok, error);

@@ -16,13 +16,13 @@ static double ratio_of(double left, double right, double least) {
 }
 
 /* Keeps the worse of `worst` and this pair. */
-static void compare_path(const Path *measured, const Path *twin, Comparison *worst) {
+static void compare_path(const Path *measured, const Path *twin, FigureCheck *worst) {
     const double modeled = twin->max;
     const double nearest = fmin(measured->max, fmax(modeled, isnan(measured->min) ? 0 : measured->min));
-    Comparison found = {.modeled = modeled,
-                        .measured = nearest,
-                        .is_bound = isnan(measured->min),
-                        .ratio = ratio_of(modeled, nearest, LEAST_LATENCY)};
+    FigureCheck found = {.modeled = modeled,
+                         .measured = nearest,
+                         .is_bound = isnan(measured->min),
+                         .ratio = ratio_of(modeled, nearest, LEAST_LATENCY)};
     found.disagrees = fabs(modeled - nearest) > LATENCY_CYCLES && found.ratio > LATENCY_RATIO;
     memcpy(found.from, twin->from, END_SIZE);
     memcpy(found.to, twin->to, END_SIZE);
@@ -37,7 +37,7 @@ static bool has_ends(const Path *path) {
     return path->from[0] && path->to[0];
 }
 
-static void compare_named_paths(const Paths *measured, const Paths *modeled, Comparison *worst) {
+static void compare_named_paths(const Paths *measured, const Paths *modeled, FigureCheck *worst) {
     for (const Path *path = measured->items; path < measured->items + measured->count; path++) {
         for (const Path *twin = modeled->items; has_ends(path) && twin < modeled->items + modeled->count;
              twin++) {
@@ -49,7 +49,8 @@ static void compare_named_paths(const Paths *measured, const Paths *modeled, Com
 
 /* A figure that names no operands is of the longest path. Beside a load it may be of any, as a chain through
  * the address is hard to build; the model's nearest then stands for it. */
-static void compare_longest(const Path *longest, const Cost *model, const Paths *modeled, Comparison *worst) {
+static void compare_longest(const Path *longest, const Cost *model, const Paths *modeled,
+                            FigureCheck *worst) {
     Path chosen = modeled->count ? modeled->items[0] : (Path){.max = model->latency};
     const bool is_any = (model->memory & MEMORY_LOAD) && !isnan(longest->min);
     for (const Path *path = modeled->items; path < modeled->items + modeled->count; path++) {
@@ -62,7 +63,7 @@ static void compare_longest(const Path *longest, const Cost *model, const Paths 
 
 /* A source that gives only its shortest and longest path beside a load still tells the path between
  * registers. */
-static void compare_shortest(const Paths *measured, const Paths *modeled, Comparison *worst) {
+static void compare_shortest(const Paths *measured, const Paths *modeled, FigureCheck *worst) {
     if (measured->count != 2 || modeled->count < 2 || has_ends(&measured->items[0]) ||
         !(measured->items[0].min >= 1))
         return;
@@ -72,7 +73,7 @@ static void compare_shortest(const Paths *measured, const Paths *modeled, Compar
     compare_path(&measured->items[0], least, worst);
 }
 
-static void compare_latency(const Cost *model, const Cost *measurement, Comparison *worst) {
+static void compare_latency(const Cost *model, const Cost *measurement, FigureCheck *worst) {
     Paths modeled;
     Paths measured;
     paths_read(model->latency_paths, &modeled);
@@ -90,8 +91,8 @@ static void compare_latency(const Cost *model, const Cost *measurement, Comparis
         compare_longest(&longest, model, &modeled, worst);
 }
 
-static void compare_rthroughput(double modeled, double measured, Comparison *found) {
-    *found = (Comparison){
+static void compare_rthroughput(double modeled, double measured, FigureCheck *found) {
+    *found = (FigureCheck){
         .modeled = modeled, .measured = measured, .ratio = ratio_of(modeled, measured, LEAST_RTHROUGHPUT)};
     found->disagrees = found->ratio > RTHROUGHPUT_RATIO;
 }
@@ -105,8 +106,8 @@ bool verdict_reach(const TimingList *rows, Verdict *verdict) {
     if (!model)
         return false;
     *verdict = (Verdict){.model = *model};
-    Comparison *const latency = &verdict->figures[FIGURE_LATENCY];
-    Comparison *const rthroughput = &verdict->figures[FIGURE_RTHROUGHPUT];
+    FigureCheck *const latency = &verdict->figures[FIGURE_LATENCY];
+    FigureCheck *const rthroughput = &verdict->figures[FIGURE_RTHROUGHPUT];
     ARRAY_EACH (const Timing, row, rows) {
         if (row->cost.status != STATUS_OK || row->source->kind != KIND_MEASURED)
             continue;

@@ -5,7 +5,7 @@
 #include "query/paths.h"
 #include "store/timings.h"
 
-typedef enum { FIGURE_LATENCY, FIGURE_RTHROUGHPUT } Figure;
+typedef enum { FIGURE_LATENCY, FIGURE_RTHROUGHPUT } AuditedFigure;
 enum { FIGURE_COUNT = 2 };
 
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
     /* The ends of the model's latency path, as text: "2", "flags". Empty where they are not known. */
     char from[END_SIZE];
     char to[END_SIZE];
-} Comparison;
+} FigureCheck;
 
 typedef struct {
     Timing model;
-    Comparison figures[FIGURE_COUNT];
+    FigureCheck figures[FIGURE_COUNT];
     double ratio; /* the worst of those that disagree; 0 when none does */
 } Verdict;
 

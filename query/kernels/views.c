@@ -10,13 +10,6 @@ static const char *stage_of(const Placing *placing) {
     return placing->row->stage ? placing->row->stage : "";
 }
 
-static const char *kept(const Placing *placing, Buffer *buffer) {
-    const char *text = arena_copy(&placing->grid->arena, buffer_span(buffer));
-    placing->grid->arena.failed |= buffer->failed;
-    buffer_release(buffer);
-    return text;
-}
-
 static void add_json(Buffer *buffer, const cJSON *value) {
     if (cJSON_IsString(value))
         buffer_add_text(buffer, value->valuestring);
@@ -30,7 +23,7 @@ static void add_json(Buffer *buffer, const cJSON *value) {
 static const char *parameter(const Placing *placing, const char *name) {
     Buffer text = {0};
     add_json(&text, cJSON_GetObjectItemCaseSensitive(placing->parameters, name));
-    return kept(placing, &text);
+    return arena_take(&placing->grid->arena, &text);
 }
 
 static const char *all_parameters(const Placing *placing) {
@@ -41,7 +34,7 @@ static const char *all_parameters(const Placing *placing) {
         buffer_format(&text, "%s=", item->string ? item->string : "");
         add_json(&text, item);
     }
-    return kept(placing, &text);
+    return arena_take(&placing->grid->arena, &text);
 }
 
 static const char *value_text(const Placing *placing) {
@@ -61,7 +54,7 @@ static const char *value_text(const Placing *placing) {
         buffer_format(&text, "%.0f", row->value);
     else
         text_add_figure(&text, row->value);
-    return kept(placing, &text);
+    return arena_take(&placing->grid->arena, &text);
 }
 
 static const char *metric_text(const Placing *placing) {

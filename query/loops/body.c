@@ -73,7 +73,7 @@ static bool uses_x87(const Instruction *line) {
 }
 
 static const FormRoles *find_roles(LoopBody *body, const KnownForm *form, Error *error) {
-    const Span key = {(const char *)&form->id, sizeof form->id};
+    const Span key = row_key(&form->id);
     size_t index = 0;
     if (map_find(&body->roles_index, key, &index))
         return body->roles.items[index];

@@ -107,7 +107,7 @@ static const Timing *find_borrowed(const BestTiming *best) {
 }
 
 static const FormCost *find_form(CoreCosts *costs, const KnownForm *form, Error *error) {
-    const Span key = {(const char *)&form->id, sizeof form->id};
+    const Span key = row_key(&form->id);
     size_t index = 0;
     if (map_find(&costs->form_index, key, &index))
         return costs->forms.items[index];

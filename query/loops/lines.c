@@ -301,7 +301,7 @@ bool core_lines_tell_counts(CoreLines *core, Report *report, Error *error) {
     add_gap(counts->without_vtype, "with an unknown vector type (give one, as in --vtype e32,m1)", text);
     if (counts->borrowed > 0) {
         buffer_add_text(text, "; ");
-        verdict_add_borrowed_share(counts->borrowed, counts->lines, counts->borrowed_row, text);
+        loop_describe_borrowed_share(counts->borrowed, counts->lines, counts->borrowed_row, text);
     }
     report_line(report, text->size > plain_size ? STYLE_WARNING : STYLE_PLAIN, "%s.", buffer_text(text));
     return buffer_check(text, error);

@@ -87,9 +87,9 @@ static void report_missing(Report *report, const LoopBounds *bounds, Buffer *jso
 }
 
 static void report_verdict(Report *report, const LoopFacts *facts, Buffer *text) {
-    verdict_add_headline(facts, text);
+    loop_describe_headline(facts, text);
     buffer_add_text(text, ".\n");
-    verdict_add_remarks(facts, text);
+    loop_describe_remarks(facts, text);
     for (size_t i = 0; i < text->size; i++)
         if (text->data[i] == '\n')
             text->data[i] = ' ';
@@ -125,14 +125,14 @@ static void tell_headline(Report *report, const LoopFacts *facts, Buffer *text) 
     if (facts->function.size > 0)
         buffer_format(text, " in %.*s", SPAN_ARGS(facts->function));
     buffer_format(text, " on %s: ", facts->core->name);
-    verdict_add_headline(facts, text);
+    loop_describe_headline(facts, text);
     report_line(report, STYLE_STRONG, "%s.", buffer_text(text));
 }
 
 static void tell_bound(Report *report, const LoopFacts *facts, BoundKind kind, Buffer *text) {
     text_add_figure(text, facts->bounds->bounds[kind].cycles / facts->per);
     const int figure_size = (int)text->size;
-    verdict_add_basis(facts, kind, text);
+    loop_describe_basis(facts, kind, text);
     report_line(report, STYLE_PLAIN, "  %s %6.*s  %s", bound_name(kind), figure_size, buffer_text(text),
                 buffer_text(text) + figure_size);
 }
@@ -143,10 +143,10 @@ bool summary_tell_loop(Summary *summary, Report *report, const LoopFacts *facts,
     for (BoundKind kind = BOUND_PORTS; kind <= BOUND_CHAIN; kind++)
         tell_bound(report, facts, kind, restart(text));
     ARRAY_EACH (const ChainLink, link, &facts->bounds->chain.links) {
-        verdict_add_link(link, restart(text));
+        loop_describe_link(link, restart(text));
         report_line(report, STYLE_PLAIN, "    %s", buffer_text(text));
     }
-    verdict_add_remarks(facts, restart(text));
+    loop_describe_remarks(facts, restart(text));
     Span remark;
     for (Span rest = buffer_span(text); span_next_line(&rest, &remark);)
         report_line(report, STYLE_WARNING, "  %.*s", SPAN_ARGS(remark));

@@ -57,7 +57,7 @@ static void add_limit(const LoopBounds *bounds, BoundKind kind, Buffer *text) {
     }
 }
 
-void verdict_add_headline(const LoopFacts *facts, Buffer *text) {
+void loop_describe_headline(const LoopFacts *facts, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
     if (isnan(bounds->cycles)) {
         buffer_add_text(text, "no bound, since no line has the figures for one");
@@ -97,7 +97,7 @@ static void add_chain_basis(const Chain *chain, Buffer *text) {
     add_source(first, text);
 }
 
-void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
+void loop_describe_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
     if (isnan(bounds->bounds[kind].cycles)) {
         static const char *const lacking[BOUND_COUNT] = {
@@ -121,7 +121,7 @@ void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text) {
     }
 }
 
-void verdict_add_link(const ChainLink *link, Buffer *text) {
+void loop_describe_link(const ChainLink *link, Buffer *text) {
     buffer_format(text, "line %zu: %.*s (%s", link->line->line, SPAN_ARGS(link->line->text),
                   link->path.is_upper_bound ? "at most " : "");
     text_add_figure(text, link->path.cycles);
@@ -223,13 +223,13 @@ static void add_path(const Loop *loop, Buffer *text) {
     }
 }
 
-void verdict_add_borrowed_share(size_t borrowed, size_t lines, const Timing *row, Buffer *text) {
+void loop_describe_borrowed_share(size_t borrowed, size_t lines, const Timing *row, Buffer *text) {
     buffer_format(text, "%zu of %zu lines (%.0f%%) rest on a borrowed model, that of ", borrowed, lines,
                   100.0 * (double)borrowed / (double)lines);
     describe_model(text, row->core->isa, row->model);
 }
 
-void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
+void loop_describe_remarks(const LoopFacts *facts, Buffer *text) {
     const LoopBounds *const bounds = facts->bounds;
     add_stalls(facts, text);
     add_reduction(facts, text);
@@ -237,8 +237,8 @@ void verdict_add_remarks(const LoopFacts *facts, Buffer *text) {
     add_missing(bounds, text);
     add_upper_bounds(&bounds->chain, text);
     if (bounds->borrowed_lines > 0) {
-        verdict_add_borrowed_share(bounds->borrowed_lines, facts->body->lines.count, bounds->borrowed_row,
-                                   text);
+        loop_describe_borrowed_share(bounds->borrowed_lines, facts->body->lines.count, bounds->borrowed_row,
+                                     text);
         buffer_add_text(text, ".\n");
     }
     if (bounds->faster_than_ports.count > 0 && !bounds->slowest_form) {

@@ -14,19 +14,19 @@ typedef struct {
 } LoopFacts;
 
 /* "at least 4 cycles per iteration, bound by the dependency chain through ymm0" */
-void verdict_add_headline(const LoopFacts *facts, Buffer *text);
+void loop_describe_headline(const LoopFacts *facts, Buffer *text);
 
 /* What one bound is made of: "4 uops at 6 a cycle (llvm-mca 22.1.8)". */
-void verdict_add_basis(const LoopFacts *facts, BoundKind kind, Buffer *text);
+void loop_describe_basis(const LoopFacts *facts, BoundKind kind, Buffer *text);
 
 /* "line 6: vaddps %ymm1, %ymm0, %ymm0 (4 from ymm0 to ymm0)" */
-void verdict_add_link(const ChainLink *link, Buffer *text);
+void loop_describe_link(const ChainLink *link, Buffer *text);
 
 /* Sentences, each ending in a line feed: what would lift the chain, and what the bounds leave out or assume.
  */
-void verdict_add_remarks(const LoopFacts *facts, Buffer *text);
+void loop_describe_remarks(const LoopFacts *facts, Buffer *text);
 
 /* "3 of 4 lines (75%) rest on a borrowed model, that of cyclone (Apple A7)" */
-void verdict_add_borrowed_share(size_t borrowed, size_t lines, const Timing *row, Buffer *text);
+void loop_describe_borrowed_share(size_t borrowed, size_t lines, const Timing *row, Buffer *text);
 
 #endif
