@@ -18,6 +18,7 @@ enum { AGREEING_VISITS = 3, MIN_VISITS = 4, STRAY_VISITS = 1, SAMPLES_PER_VISIT 
 enum { SIGNAL_STACK_SIZE = 256 * 1024 };
 
 static const double AGREEMENT = 0.02, AGREEMENT_CYCLES = 0.015;
+static const double ALIKE = 0.01;
 static const double LOOK_ROUND_SECONDS = 1; /* for a quiet moment, before anything is timed */
 static const double VISIT_SECONDS = 0.01;   /* before another CPU is tried */
 static const double PATIENCE_SECONDS = 5;   /* without one undisturbed visit */
@@ -135,6 +136,11 @@ static void look_round(Child *child) {
     runner->has_looked_round = true;
 }
 
+/* The median of three lies between any two of them, so a third sample adds nothing to two that are alike. */
+static bool is_enough(const double *samples, size_t count) {
+    return count == SAMPLES_PER_VISIT || (count == 2 && fabs(samples[0] - samples[1]) < ALIKE * samples[0]);
+}
+
 /* Cycles for one iteration of the loaded loop, or NAN if no moment was quiet. The loop goes on running while
  * this waits, so that wide vector units stay awake and the clock stays where the loop puts it. */
 static double sample(Child *child, bool is_throughput) {
@@ -144,7 +150,7 @@ static double sample(Child *child, bool is_throughput) {
     size_t count = 0;
     const double end = clock_seconds() + VISIT_SECONDS;
     Reading before = read_gauge(child);
-    for (size_t turn = 0; count < SAMPLES_PER_VISIT; turn++) {
+    for (size_t turn = 0; !is_enough(samples, count); turn++) {
         if (turn > 2 * (size_t)SAMPLES_PER_VISIT && clock_seconds() > end)
             return NAN;
         if (is_throughput && child->settle)
