@@ -4,11 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool buffer_reserve(Buffer *buffer, size_t extra) {
-    if (buffer->failed)
-        return false;
-    if (extra < buffer->capacity - buffer->size)
-        return true;
+bool buffer_grow(Buffer *buffer, size_t extra) {
     const size_t capacity = buffer->size + extra + buffer->capacity + 64;
     char *data = extra < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
     if (!data) {
@@ -24,20 +20,14 @@ bool buffer_reserve(Buffer *buffer, size_t extra) {
 void buffer_add(Buffer *buffer, Span span) {
     if (span.size == 0 || !buffer_reserve(buffer, span.size))
         return;
-    memcpy(buffer->data + buffer->size, span.data, span.size);
+    char *const end = buffer->data + buffer->size;
     buffer->size += span.size;
-    buffer->data[buffer->size] = '\0';
+    end[span.size] = '\0';
+    memcpy(end, span.data, span.size);
 }
 
 void buffer_add_text(Buffer *buffer, const char *text) {
     buffer_add(buffer, span_of(text));
-}
-
-void buffer_add_char(Buffer *buffer, char c) {
-    if (!buffer_reserve(buffer, 1))
-        return;
-    buffer->data[buffer->size++] = c;
-    buffer->data[buffer->size] = '\0';
 }
 
 void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) {

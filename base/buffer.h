@@ -15,11 +15,24 @@ typedef struct {
     bool failed;
 } Buffer;
 
+/* For buffer_reserve. */
+bool buffer_grow(Buffer *buffer, size_t extra);
+
 /* Makes room for `extra` more bytes and the NUL. */
-bool buffer_reserve(Buffer *buffer, size_t extra);
+static inline bool buffer_reserve(Buffer *buffer, size_t extra) {
+    return !buffer->failed && (extra < buffer->capacity - buffer->size || buffer_grow(buffer, extra));
+}
+
+static inline void buffer_add_char(Buffer *buffer, char c) {
+    if (!buffer_reserve(buffer, 1))
+        return;
+    char *const end = buffer->data + buffer->size++;
+    end[0] = c;
+    end[1] = '\0';
+}
+
 void buffer_add(Buffer *buffer, Span span);
 void buffer_add_text(Buffer *buffer, const char *text);
-void buffer_add_char(Buffer *buffer, char c);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vformat(Buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));

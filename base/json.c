@@ -24,30 +24,8 @@ static size_t add_character(Buffer *json, Span text) {
     return size ? size : 1;
 }
 
-/* Nearly all text needs no escape. False, with nothing added, for any other. */
-static bool add_plain(Buffer *json, const char *text) {
-    size_t size = 0;
-    while (is_plain(text[size]))
-        size++;
-    if (text[size] || !buffer_reserve(json, size + 2))
-        return false;
-    char *const start = json->data + json->size;
-    memcpy(start + 1, text, size);
-    start[0] = start[size + 1] = '"';
-    start[size + 2] = '\0';
-    json->size += size + 2;
-    return true;
-}
-
-void json_add_text(Buffer *json, const char *text) {
-    if (!text) {
-        buffer_add_text(json, "null");
-        return;
-    }
-    if (add_plain(json, text))
-        return;
-    buffer_add_char(json, '"');
-    for (Span rest = span_of(text); rest.size;) {
+static void add_escaped(Buffer *json, Span rest) {
+    while (rest.size) {
         size_t used = 0;
         while (is_plain(rest.data[used]))
             used++;
@@ -60,6 +38,19 @@ void json_add_text(Buffer *json, const char *text) {
         }
         rest = span_from(rest, used);
     }
+}
+
+void json_add_text(Buffer *json, const char *text) {
+    if (!text) {
+        buffer_add_text(json, "null");
+        return;
+    }
+    const Span span = span_of(text);
+    buffer_add_char(json, '"');
+    if (text_is_plain(span))
+        buffer_add(json, span);
+    else
+        add_escaped(json, span);
     buffer_add_char(json, '"');
 }
 

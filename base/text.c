@@ -25,6 +25,31 @@ size_t text_character_size(Span text) {
     return overlong || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? 0 : size;
 }
 
+/* Tests eight bytes at once: one that is below the bound borrows, which sets its top bit. */
+static bool is_plain_word(uint64_t word) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t controls = word - ' ' * ones;
+    const uint64_t quotes = (word ^ '"' * ones) - ones;
+    const uint64_t backslashes = (word ^ '\\' * ones) - ones;
+    return !((word | (word + ones) | controls | quotes | backslashes) & 0x80 * ones);
+}
+
+bool text_is_plain(Span text) {
+    uint64_t word = UINT64_MAX / 0xff * 'a';
+    if (text.size < sizeof word) {
+        for (size_t i = 0; i < text.size; i++)
+            word = word << 8 | (unsigned char)text.data[i];
+        return is_plain_word(word);
+    }
+    for (size_t at = 0; at + sizeof word < text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        if (!is_plain_word(word))
+            return false;
+    }
+    memcpy(&word, text.data + text.size - sizeof word, sizeof word);
+    return is_plain_word(word);
+}
+
 void text_add_printable(Buffer *buffer, Span text) {
     while (text.size > 0) {
         const unsigned char first = (unsigned char)text.data[0];

@@ -8,6 +8,9 @@
 /* The length of the valid UTF-8 character at the front, or 0. */
 size_t text_character_size(Span text);
 
+/* Whether it is all printable ASCII other than `"` and `\`, so that no format has to escape it. */
+bool text_is_plain(Span text);
+
 /* Appends `text` with tabs as spaces, and other control characters and broken UTF-8 as \xNN. */
 void text_add_printable(Buffer *buffer, Span text);
 

@@ -36,34 +36,16 @@ bool table_add_column(Table *table, ReportColumn column) {
            ARRAY_PUSH(&table->columns, (TableColumn){.column = column});
 }
 
-/* Nearly all text is ASCII, which takes one pass. False, with nothing added, for any other. */
-static bool add_ascii(Buffer *buffer, Span text) {
-    if (!buffer_reserve(buffer, text.size))
-        return false;
-    char *const end = buffer->data + buffer->size;
-    size_t size = 0;
-    for (; size < text.size; size++) {
-        char c = text.data[size];
-        if (c < ' ' || c >= 0x7f) {
-            if (c != '\t')
-                break;
-            c = ' ';
-        }
-        end[size] = c;
-    }
-    buffer->size += size == text.size ? size : 0;
-    buffer->data[buffer->size] = '\0';
-    return size == text.size;
-}
-
 static void add_cell(Table *table, Span text, TableCell cell) {
     cell.start = table->text.size;
-    const bool is_ascii = text.size == 0 || add_ascii(&table->text, text);
-    if (!is_ascii)
+    const bool is_plain = text_is_plain(text);
+    if (is_plain)
+        buffer_add(&table->text, text);
+    else
         text_add_printable(&table->text, text);
     const size_t size = table->text.size - cell.start;
     cell.size = (uint32_t)size;
-    cell.width = (uint32_t)(is_ascii ? size : text_width(span_from(buffer_span(&table->text), cell.start)));
+    cell.width = (uint32_t)(is_plain ? size : text_width(span_from(buffer_span(&table->text), cell.start)));
     if (table->text.failed || size > UINT32_MAX || !ARRAY_PUSH(&table->cells, cell))
         table->failed = true;
 }
