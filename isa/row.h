@@ -24,7 +24,9 @@ typedef enum { KIND_MODELED, KIND_MEASURED } RowKind;
 /* Bits: MEMORY_LOAD | MEMORY_STORE is MEMORY_LOAD_STORE. */
 typedef enum { MEMORY_NONE, MEMORY_LOAD, MEMORY_STORE, MEMORY_LOAD_STORE } MemoryAccess;
 
-enum { MAX_LATENCY_PATHS = 100 };
+/* What a row may hold. Anything longer or larger is neither written nor read. */
+enum { MAX_LATENCY_PATHS = 100, ROW_TEXT_LIMIT = 4 * 1024 * 1024 };
+#define ROW_FIGURE_LIMIT 1e18
 
 /* What one form costs, or why that is not known. */
 typedef struct {

@@ -4,15 +4,12 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "isa/row.h"
 #include "store/draft.h"
 #include "store/schema.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
-
-/* The longest text and the largest figure that a row may hold. A longer one is neither written nor read. */
-enum { STORE_TEXT_LIMIT = 4 * 1024 * 1024 };
-#define STORE_FIGURE_LIMIT 1e18
 
 struct Store {
     sqlite3 *database;

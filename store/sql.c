@@ -20,7 +20,7 @@ static void prepare(Cursor *cursor, const char *sql) {
 }
 
 static int bind_value(sqlite3_stmt *statement, int place, const SqlValue *value) {
-    if (value->bytes.size > STORE_TEXT_LIMIT || fabs(value->real) > STORE_FIGURE_LIMIT)
+    if (value->bytes.size > ROW_TEXT_LIMIT || fabs(value->real) > ROW_FIGURE_LIMIT)
         return SQLITE_RANGE;
     /* SQLite takes a null pointer for NULL, whatever the size. */
     const char *const bytes = value->bytes.data ? value->bytes.data : "";
@@ -93,7 +93,7 @@ double sql_real_at(Cursor *cursor, int column) {
     const double value = type == SQLITE_INTEGER || type == SQLITE_FLOAT
                              ? sqlite3_column_double(cursor->statement, column)
                              : (double)NAN;
-    if (fabs(value) <= STORE_FIGURE_LIMIT)
+    if (fabs(value) <= ROW_FIGURE_LIMIT)
         return value;
     if (type != SQLITE_NULL)
         refuse_value(cursor, SQLITE_MISMATCH);
@@ -115,7 +115,7 @@ static Span span_at(Cursor *cursor, int column) {
     if (!text)
         notice_lack_of_memory(cursor);
     const int size = sqlite3_column_bytes(cursor->statement, column);
-    if (text && type != SQLITE_BLOB && size <= STORE_TEXT_LIMIT)
+    if (text && type != SQLITE_BLOB && size <= ROW_TEXT_LIMIT)
         return (Span){text, (size_t)size};
     refuse_value(cursor, type == SQLITE_BLOB ? SQLITE_MISMATCH : SQLITE_TOOBIG);
     return span_of("");

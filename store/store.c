@@ -56,8 +56,8 @@ bool store_fail(const Store *store, int code, Error *error) {
                     store->path);
     case SQLITE_RANGE:
         return FAIL(error, ERROR_INPUT,
-                    "a database holds no text of more than %d bytes, and no figure above %g",
-                    STORE_TEXT_LIMIT, STORE_FIGURE_LIMIT);
+                    "a database holds no text of more than %d bytes, and no figure above %g", ROW_TEXT_LIMIT,
+                    ROW_FIGURE_LIMIT);
     case SQLITE_NOTADB:
         return FAIL(error, ERROR_INPUT, "%s is not a perfdb database. Name another file", store->path);
     case SQLITE_CORRUPT:

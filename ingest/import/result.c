@@ -7,10 +7,16 @@
 #include <string.h>
 
 /* Far beyond anything real; they keep sums and plots finite. */
-static const double MAX_CYCLES = 1e9, MAX_VALUE = 1e30, MAX_TIME = 1e11;
+static const double MAX_CYCLES = 1e9, MAX_VALUE = ROW_FIGURE_LIMIT, MAX_TIME = 1e11;
 
 bool result_file_recognise(Span text) {
     return span_starts(span_trim(text), "{");
+}
+
+static const char *keep_nested(JsonFields *parent, const char *key, const cJSON *value) {
+    const char *const json = json_keep(value, parent->arena);
+    fields_expect(parent, span_of(json).size <= ROW_TEXT_LIMIT, key, "at most 4 MiB long");
+    return json;
 }
 
 /* Objects of plain values, which is all that readers of these columns expect. */
@@ -24,7 +30,7 @@ static const char *read_flat_object(JsonFields *parent, const char *key) {
                       !cJSON_IsArray(value) && !cJSON_IsObject(value) && isfinite(value->valuedouble),
                       value->string, "text, a number, true, false or null");
     parent->failed = fields.failed;
-    return json_keep(object, parent->arena);
+    return keep_nested(parent, key, object);
 }
 
 static bool read_source(const cJSON *run, ResultSet *set, Error *error) {
@@ -82,7 +88,7 @@ static const char *read_paths(JsonFields *row) {
         fields_number(&path, "max", FIELD_REQUIRED, isnan(least) ? 0 : least, MAX_CYCLES);
         row->failed = path.failed;
     }
-    return json_keep(paths, row->arena);
+    return keep_nested(row, "latency_paths", paths);
 }
 
 static Cost read_cost(JsonFields *fields) {

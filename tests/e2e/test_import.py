@@ -365,6 +365,14 @@ def test_a_result_has_no_more_paths_than_are_read(perfdb, tmp_path):
     assert "at most 100 paths" in perfdb("import", longer, status=2).stderr
 
 
+@pytest.mark.parametrize("field, value, place", [
+    ("value", -1e19, "kernels[0].value"), ("spread", 1e19, "kernels[0].spread"),
+    ("parameters", {"text": "x" * 2**22}, "kernels[0].parameters")], ids=itertools.count())
+def test_a_check_refuses_what_no_database_holds(perfdb, tmp_path, field, value, place):
+    path = write_run(tmp_path, "a", [], [kernel(**{field: value})])
+    assert f"{place} must be" in perfdb("import", "--check", path, status=2).stderr
+
+
 def test_a_result_has_one_figure_for_each_kernel(perfdb, tmp_path):
     kernels = [kernel(), kernel(stage="pack"), kernel(parameters={"size": 32}), kernel(device="another")]
     twice = write_run(tmp_path, "a", [instruction()], [*kernels, kernel(stage="pack", value=1)])
