@@ -113,6 +113,10 @@ def finish(trial: Trial, usual: Usual) -> str | None:
     return differs(trial, usual, output)
 
 
+class TooLate(Exception):
+    """The command ended before it could be killed."""
+
+
 def kill(trial: Trial, usual: Usual, moment: float) -> str | None:
     """`moment` is a share of the usual time if below 1, else the number of a file operation."""
     with trial.start({"FAULT_KILL": str(moment)} if moment >= 1 else {}, own_session=True) as process:
@@ -120,6 +124,8 @@ def kill(trial: Trial, usual: Usual, moment: float) -> str | None:
             process.wait(PATIENCE_SECONDS if moment >= 1 else moment * usual.seconds)
         except subprocess.TimeoutExpired:
             process.kill()
+    if moment < 1 and process.returncode == 0:
+        raise TooLate
     landed.append(process.returncode < 0)
     if has_orphan(process.pid):
         return "a child lives on"
@@ -181,8 +187,11 @@ def choose_moments(fault: str, usual: Usual, options: argparse.Namespace,
 
 def attempt(fault: str, usual: Usual, moment: float) -> bool:
     site, case = usual.trial.site, usual.trial.case
-    with tempfile.TemporaryDirectory(dir=site.folder) as folder:
-        wrong = FAULTS[fault](Trial(site, case, Path(folder)), usual, moment)
+    try:
+        with tempfile.TemporaryDirectory(dir=site.folder) as folder:
+            wrong = FAULTS[fault](Trial(site, case, Path(folder)), usual, moment)
+    except TooLate:
+        return attempt(fault, usual, 0.8 * moment)
     if wrong:
         print(f"{case.name}, {fault} at {moment}: {wrong}", flush=True)
     return wrong is not None
