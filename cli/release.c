@@ -25,7 +25,7 @@ static bool run(Invocation *call, Error *error) {
     const bool done = reader_open(&reader, call->database, error) && check_release(&reader, &check, error) &&
                       (!folder || pack_release(&reader, folder, (int)level, error));
     if (done)
-        console_say("%zu cores from %zu sources pass the release check%s%s", reader.cores.count,
+        console_say("the release check passed (cores: %zu, sources: %zu)%s%s", reader.cores.count,
                     reader.sources.count, folder ? "; the release is in " : "", folder ? folder : "");
     reader_close(&reader);
     return done;
