@@ -1,6 +1,7 @@
 #include "isa/row.h"
 
 #include "base/array.h"
+#include "base/span.h"
 
 #include <string.h>
 
@@ -24,18 +25,14 @@ bool figures_equal(double left, double right) {
     return left == right || (isnan(left) && isnan(right));
 }
 
-static bool texts_equal(const char *left, const char *right) {
-    return left && right ? strcmp(left, right) == 0 : left == right;
-}
-
 bool cost_equal(const Cost *left, const Cost *right) {
     return left->status == right->status && left->memory == right->memory &&
            figures_equal(left->latency, right->latency) &&
            figures_equal(left->bypass_latency, right->bypass_latency) &&
            figures_equal(left->rthroughput, right->rthroughput) &&
            figures_equal(left->spread, right->spread) && figures_equal(left->uops, right->uops) &&
-           texts_equal(left->ports, right->ports) && texts_equal(left->latency_paths, right->latency_paths) &&
-           texts_equal(left->reason, right->reason);
+           text_equal(left->ports, right->ports) && text_equal(left->latency_paths, right->latency_paths) &&
+           text_equal(left->reason, right->reason);
 }
 
 static int index_of(const char *name, const char *const *names, size_t count) {

@@ -1,5 +1,6 @@
 #include "isa/variant.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 typedef bool (*Condition)(const Instruction *line);
@@ -192,6 +193,9 @@ static const Rule X86_RULES[] = {
 
 static const Rule *const RULES[ISA_COUNT] = {
     [ISA_AARCH64] = AARCH64_RULES, [ISA_RISCV64] = RISCV_RULES, [ISA_X86_64] = X86_RULES};
+
+_Static_assert(COUNT_OF(AARCH64_RULES) <= 32 && COUNT_OF(X86_RULES) <= 32,
+               "a VariantMemo has a bit for each rule");
 
 const char *variant_of(Span opcode, const Instruction *instruction) {
     for (const Rule *rule = RULES[instruction->isa]; rule->variant; rule++) {

@@ -240,11 +240,7 @@ static void add_latency(const Experiment *experiment, Evidence *evidence, Cost *
 }
 
 static Verdict gap(RowStatus status, const char *reason) {
-    Verdict verdict = {.cost = cost_unknown()};
-    verdict.cost.status = status;
-    verdict.cost.reason = reason;
-    verdict.is_worth_retrying = status == STATUS_NOISY;
-    return verdict;
+    return (Verdict){.cost = cost_of_gap(status, reason), .is_worth_retrying = status == STATUS_NOISY};
 }
 
 static Verdict fault(int number, Arena *arena) {
