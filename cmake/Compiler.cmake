@@ -14,6 +14,8 @@ if(PERFDB_FUZZ)
 endif()
 if(PERFDB_SANITIZE OR PERFDB_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  # An unset local is then the same nonsense every time, which the sanitizers see.
+  add_compile_options(-ftrivial-auto-var-init=pattern)
   add_link_options(-fsanitize=address,undefined)
 endif()
 set(PERFDB_WARNINGS -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes

@@ -172,10 +172,11 @@ static bool tests_carry_and_zero(const Instruction *line) {
 }
 
 static bool has_complex_address(const Instruction *line) {
+    if (line->operand_count == 0)
+        return false;
     const Operand *const address = &line->operands[0];
     const bool has_displacement = address->value_text.size && !(address->has_value && address->value == 0);
-    return line->operand_count &&
-           (address->shift_amount || (address->register_count == 2 && has_displacement));
+    return address->shift_amount || (address->register_count == 2 && has_displacement);
 }
 
 static const Rule X86_RULES[] = {

@@ -1,0 +1,5 @@
+# x86_64
+	nop
+	ret
+	cqto
+	rep movsb
