@@ -66,6 +66,8 @@ SHAPES = {
     "CSV, no row known": Shape(rows("asm,latency\nret,1\n", lambda i, *_: f"frob{i} x0,1\n"), 10000),
     "CSV, many cores": Shape(rows("core,opcode,latency\n", lambda i, name, _: f"my{i // 200},{name},1\n"),
                              10000),
+    "CSV, many sources": Shape(rows("kind,source,opcode,latency\n",
+                                    lambda i, name, _: f"measured,my{i // 200},{name},1\n"), 10000),
     "insn-bench": Shape(rows("| instruction | latency | throughput |\n",
                              lambda i, *_: f"| {('add', 'fmla.s', 'mul')[i % 3]} (vec) | {i + 1} | 2 |\n"),
                         2000),

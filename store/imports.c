@@ -4,22 +4,21 @@
 #include "store/sql.h"
 
 bool store_forget_import(Store *store, const Source *file, Error *error) {
-    static const char find[] = "SELECT source_id FROM sources WHERE source_id = ?1 OR substr(source_id, 1, "
-                               "length(?1) + 1) = ?1 || '/'"
+    static const char find[] = "SELECT json_group_array(id), count(*) FROM sources"
+                               " WHERE source_id = ?1 OR substr(source_id, 1, length(?1) + 1) = ?1 || '/'"
                                " OR (checksum = ?2 AND json_valid(details)"
                                "     AND (json_extract(details, '$.file') = json_extract(?3, '$.file')"
                                "          OR json_extract(details, '$.core') = json_extract(?3, '$.core')))";
     Arena arena = {0};
-    TextList ids = {0};
-    bool ok = sql_get_texts(store, find,
-                            SQL_VALUES(sql_text(file->id), sql_text(file->checksum), sql_text(file->details)),
-                            &arena, &ids, error);
-    for (size_t i = 0; ok && i < ids.count; i++) {
-        const Source old = {.id = ids.items[i], .name = file->name};
-        ok = store_save_results(store, &(SourceRows){.source = &old}, error) &&
-             sql_run(store, "DELETE FROM sources WHERE source_id = ?", SQL_VALUES(sql_text(old.id)), error);
-    }
-    ARRAY_RELEASE(&ids);
+    Cursor cursor = sql_query(
+        store, find, SQL_VALUES(sql_text(file->id), sql_text(file->checksum), sql_text(file->details)));
+    const char *const ids =
+        sql_next(&cursor) && sql_integer_at(&cursor, 1) > 0 ? sql_copy_at(&cursor, 0, &arena) : NULL;
+    const bool ok =
+        sql_finish(&cursor, error) && arena_check(&arena, error) &&
+        (!ids || (store_drop_results(store, ids, error) &&
+                  sql_run(store, "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(?))",
+                          SQL_VALUES(sql_text(ids)), error)));
     arena_release(&arena);
     return ok;
 }
@@ -28,7 +27,7 @@ bool store_drop_empty_cores(Store *store, Error *error) {
     return sql_script(store,
                       "DELETE FROM cores WHERE id NOT IN (SELECT core FROM core_models)"
                       " AND id NOT IN (SELECT core FROM kernel_results WHERE core IS NOT NULL)"
-                      " AND NOT EXISTS (SELECT 1 FROM result_keys WHERE core = cores.id)",
+                      " AND id NOT IN (SELECT core FROM result_keys)",
                       error);
 }
 

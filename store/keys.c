@@ -21,6 +21,14 @@ bool store_put_source(Store *store, const Source *source, RowId *id, Error *erro
            sql_run(store, order, SQL_NO_VALUES, error);
 }
 
+bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error) {
+    RowId id = 0;
+    const bool asked = sql_get_integer(store, "SELECT id FROM sources WHERE source_id = ?",
+                                       SQL_VALUES(sql_text(source_id)), &id, error);
+    *has_source = id != 0;
+    return asked;
+}
+
 bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error) {
     return sql_find_or_insert(store, "SELECT id FROM cores WHERE isa = ? AND name = ?",
                               "INSERT INTO cores (isa, name) VALUES (?, ?)",

@@ -8,6 +8,8 @@
 /* A known source takes the new description and keeps its rows. */
 bool store_put_source(Store *store, const Source *source, RowId *id, Error *error);
 
+bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error);
+
 bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error);
 
 /* A known form keeps its assembly line. */

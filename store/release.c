@@ -77,10 +77,6 @@ bool store_core_has_rows(Store *store, RowId core, bool *has_rows, Error *error)
                sql_id(core), has_rows, error);
 }
 
-bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error) {
-    return ask(store, "SELECT 1 FROM sources WHERE source_id = ?", sql_text(source_id), has_source, error);
-}
-
 bool store_find_holding(Store *store, RowId source, SourceHolding *holding, Error *error) {
     bool is_released = false;
     bool is_built = false;

@@ -37,6 +37,4 @@ typedef enum {
 
 bool store_find_holding(Store *store, RowId source, SourceHolding *holding, Error *error);
 
-bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error);
-
 #endif

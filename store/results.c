@@ -5,6 +5,8 @@
 #include "store/keys.h"
 #include "store/sql.h"
 
+#include <stdio.h>
+
 /* The outcomes that one source has so far. */
 typedef struct {
     RowId source;
@@ -68,14 +70,26 @@ static bool save_kernel(Store *store, RowId source, const KernelRow *row, Error 
                    error);
 }
 
+bool store_drop_results(Store *store, const char *sources, Error *error) {
+#define DELETE_FROM(table) "DELETE FROM " table " WHERE source IN (SELECT value FROM json_each(?))"
+    static const char *const statements[] = {DELETE_FROM("release_sources"), DELETE_FROM("result_keys"),
+                                             DELETE_FROM("outcomes"), DELETE_FROM("kernel_results")};
+#undef DELETE_FROM
+    bool dropped = true;
+    for (size_t i = 0; dropped && i < COUNT_OF(statements); i++)
+        dropped = sql_run(store, statements[i], SQL_VALUES(sql_text(sources)), error);
+    return dropped;
+}
+
 bool store_save_results(Store *store, const SourceRows *rows, Error *error) {
     RowId source = 0;
-    bool saved =
-        store_put_source(store, rows->source, &source, error) &&
-        sql_run(store, "DELETE FROM release_sources WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
-        sql_run(store, "DELETE FROM result_keys WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
-        sql_run(store, "DELETE FROM outcomes WHERE source = ?", SQL_VALUES(sql_id(source)), error) &&
-        sql_run(store, "DELETE FROM kernel_results WHERE source = ?", SQL_VALUES(sql_id(source)), error);
+    bool is_known = false;
+    bool saved = store_has_source(store, rows->source->id, &is_known, error) &&
+                 store_put_source(store, rows->source, &source, error);
+    char list[32];
+    snprintf(list, sizeof list, "[%lld]", (long long)source);
+    /* Dropping reads whole tables, which many new sources must not each pay for. */
+    saved = saved && (!is_known || store_drop_results(store, list, error));
     Outcomes outcomes = {.source = source};
     for (size_t i = 0; saved && i < rows->row_count; i++)
         saved = save_row(store, &outcomes, &rows->rows[i], error);

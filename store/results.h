@@ -17,7 +17,10 @@ typedef struct {
 /* Replaces all that the store holds from this source. Forms and cores are added as needed. */
 bool store_save_results(Store *store, const SourceRows *rows, Error *error);
 
-/* The reverse: one source's measured, imported and kernel rows, but not what a build priced. `set` starts
+/* Removes the measured, imported and kernel rows of `sources`, a JSON list of their keys. */
+bool store_drop_results(Store *store, const char *sources, Error *error);
+
+/* One source's measured, imported and kernel rows, but not what a build priced. `set` starts
  * empty, and its source's strings are the reader's. */
 bool store_load_results(const Reader *reader, const StoredSource *source, ResultSet *set, Error *error);
 

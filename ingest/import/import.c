@@ -148,30 +148,44 @@ bool import_check_useful(const Import *import, Error *error) {
                 example->reason);
 }
 
-static bool save_source(const Import *import, size_t source, ResultRow *rows, Store *store, Error *error) {
-    size_t count = 0;
+/* The kept rows of each source, or NULL when memory ran out. */
+static SourceRows *sort_by_source(Import *import) {
+    SourceRows *const sorted = ARENA_NEW(&import->arena, SourceRows, import->sources.count);
+    ResultRow **const ends = ARENA_NEW(&import->arena, ResultRow *, import->sources.count);
+    ResultRow *next = ARENA_NEW(&import->arena, ResultRow, import->counts.stored + 1);
+    if (!sorted || !ends || !next)
+        return NULL;
+    ARRAY_EACH (const ImportRow, row, &import->rows)
+        sorted[row->source].row_count += row->is_kept;
+    for (size_t i = 0; i < import->sources.count; i++) {
+        sorted[i].source = &import->sources.items[i];
+        sorted[i].rows = ends[i] = next;
+        next += sorted[i].row_count;
+    }
     ARRAY_EACH (const ImportRow, row, &import->rows) {
-        if (row->is_kept && row->source == source)
-            rows[count++] =
+        if (row->is_kept)
+            *ends[row->source]++ =
                 (ResultRow){row->core->name, row->form, row->cost, row->note, row->model, row->borrowed};
     }
-    const SourceRows saved = {.source = &import->sources.items[source], .rows = rows, .row_count = count};
-    return count == 0 || (store_save_results(store, &saved, error) && interrupt_check(error));
+    return sorted;
 }
 
 bool import_save(Import *import, Store *store, Error *error) {
     if (import->importer->save)
         return import->importer->save(import, store, error);
-    ResultRow *const rows = ARENA_NEW(&import->arena, ResultRow, import->counts.stored + 1);
-    bool saved = (rows || FAIL_MEMORY(error)) && store_forget_import(store, &import->sources.items[0], error);
-    for (size_t source = 0; saved && source < import->sources.count; source++)
-        saved = save_source(import, source, rows, store, error);
+    const SourceRows *const sorted = sort_by_source(import);
+    bool saved =
+        (sorted || FAIL_MEMORY(error)) && store_forget_import(store, &import->sources.items[0], error);
+    for (size_t i = 0; saved && i < import->sources.count; i++)
+        saved = sorted[i].row_count == 0 ||
+                (store_save_results(store, &sorted[i], error) && interrupt_check(error));
     return saved && store_drop_empty_cores(store, error);
 }
 
 void import_release(Import *import) {
     buffer_release(&import->text);
     ARRAY_RELEASE(&import->sources);
+    map_release(&import->source_index);
     ARRAY_RELEASE(&import->cores);
     map_release(&import->core_index);
     ARRAY_RELEASE(&import->rows);

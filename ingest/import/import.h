@@ -119,6 +119,7 @@ typedef struct {
     const char *title;   /* what tells it from its set's other files, where its name does not */
 
     ARRAY(Source) sources;
+    Map source_index; /* by the id that the file gives */
     ARRAY(ImportCore *) cores;
     Map core_index;
     ARRAY(ImportRow) rows;

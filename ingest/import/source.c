@@ -29,10 +29,9 @@ static bool add_set_terms(Import *import, Source *source, PublishedSet *set) {
 }
 
 bool import_add_copied_source(Import *import, const Source *original, ImportRow *row, Error *error) {
-    for (row->source = 1; row->source < import->sources.count; row->source++) {
+    row->source = import->sources.count;
+    if (map_find(&import->source_index, span_of(original->id), &row->source)) {
         const Source *const known = &import->sources.items[row->source];
-        if (strcmp(known->id, original->id) != 0)
-            continue;
         return (known->kind == original->kind && text_equal(known->name, original->name) &&
                 text_equal(known->version, original->version)) ||
                FAIL_AT(import, row->line, error,
@@ -46,7 +45,9 @@ bool import_add_copied_source(Import *import, const Source *original, ImportRow 
                            .name = arena_copy_text(&import->arena, original->name),
                            .version = arena_copy_text(&import->arena, original->version),
                            .kind = original->kind};
-    return ARRAY_PUSH(&import->sources, source) || FAIL_MEMORY(error);
+    return (ARRAY_PUSH(&import->sources, source) &&
+            map_add(&import->source_index, span_of(original->id), row->source)) ||
+           FAIL_MEMORY(error);
 }
 
 static const char *last_component(const char *path) {
