@@ -60,14 +60,15 @@ def cells(label: str) -> str:
 
 
 WINIC_PAIR = "  - {sourceOperand: '1', targetOperand: '0', latencyMin: 2, latencyMax: 2}\n"
+MANY_SOURCES = rows("kind,source,opcode,latency\n", lambda i, name, _: f"measured,my{i // 500},{name},1\n")
 SHAPES = {
     "CSV": Shape(rows("asm,latency\n", lambda i, _, line: f'"{line}",{1 + i % 7}\n'), 10000),
     "CSV, one form repeated": Shape(rows("opcode,latency\n", lambda i, *_: f"ADDXri,{i + 1}\n"), 10000),
     "CSV, no row known": Shape(rows("asm,latency\nret,1\n", lambda i, *_: f"frob{i} x0,1\n"), 10000),
     "CSV, many cores": Shape(rows("core,opcode,latency\n", lambda i, name, _: f"my{i // 200},{name},1\n"),
                              10000),
-    "CSV, many sources": Shape(rows("kind,source,opcode,latency\n",
-                                    lambda i, name, _: f"measured,my{i // 200},{name},1\n"), 10000),
+    "CSV, many sources": Shape(MANY_SOURCES, 25000),
+    "database, many sources": Shape(MANY_SOURCES, 45000),
     "insn-bench": Shape(rows("| instruction | latency | throughput |\n",
                              lambda i, *_: f"| {('add', 'fmla.s', 'mul')[i % 3]} (vec) | {i + 1} | 2 |\n"),
                         2000),
@@ -122,6 +123,11 @@ def measure(name: str, count: int, database: Path) -> tuple[float, float]:
         else:
             path.write_text(text)
         shutil.copyfile(database, copy)
+        if name.startswith("database"):
+            # Both get the rows, since replacing a source costs more than adding it.
+            subprocess.run([PROGRAM, "import", path, f"--core={shape.core}", f"--db={copy}"], check=True,
+                           capture_output=True)
+            shutil.copyfile(copy, path)
         # A child's peak starts from its parent's, so a small parent takes the figures.
         done = subprocess.run(
             ["/usr/bin/time", "-qf", "%U %S %M", "-o", str(usage), str(PROGRAM),

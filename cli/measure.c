@@ -101,10 +101,9 @@ static bool write_output(const char *path, const ResultSet *set, Error *error) {
 }
 
 static bool save(const char *database, const ResultSet *set, Error *error) {
-    const SourceRows rows = {&set->source, set->rows.items, set->rows.count, set->kernels.items,
-                             set->kernels.count};
+    const SourceRows rows = source_rows_of(set);
     Store *const store = store_begin(database, console_progress, error);
-    const bool saved = store && store_save_results(store, &rows, error) && store_commit(store, error);
+    const bool saved = store && store_save_results(store, &rows, 1, error) && store_commit(store, error);
     store_close(store);
     return saved;
 }

@@ -97,17 +97,17 @@ static const char *unfinished_mark(const Session *session, Error *error) {
 
 /* The run becomes that source, with its rows. Noisy ones get another try. */
 static bool take_over(Run *run, const Reader *reader, const StoredSource *source, Error *error) {
-    ResultSet earlier = {0};
-    const bool loaded = store_load_results(reader, source, &earlier, error);
-    for (size_t i = 0; loaded && i < earlier.rows.count; i++) {
-        const ResultRow *const row = &earlier.rows.items[i];
+    LoadedResults earlier = {0};
+    const bool loaded = store_load_results(reader, source, 1, &earlier, error);
+    for (size_t i = 0; loaded && i < earlier.sets->rows.count; i++) {
+        const ResultRow *const row = &earlier.sets->rows.items[i];
         const CoreKind *const kind = machine_find_kind(run->machine, row->core);
         if (!kind || row->cost.status == STATUS_NOISY)
             continue;
         run->core = kind;
         run_add_instruction(run, row->form, row->cost, row->note);
     }
-    result_set_release(&earlier);
+    loaded_results_release(&earlier);
     run->result.source.id = arena_copy_text(&run->result.arena, source->source.id);
     run->result.source.recency = (double)time(NULL);
     if (loaded)

@@ -7,28 +7,19 @@
 
 #include <sys/stat.h>
 
-static bool carry_results(const Reader *old, const StoredSource *source, Store *store, Error *error) {
-    ResultSet set = {0};
-    const bool carried = store_load_results(old, source, &set, error) &&
-                         store_save_results(store,
-                                            &(SourceRows){&set.source, set.rows.items, set.rows.count,
-                                                          set.kernels.items, set.kernels.count},
-                                            error);
-    result_set_release(&set);
-    return carried;
-}
-
-/* Copies the results, or leaves the source visible for store_merge if it is an LLVM that the release lacks.
- */
-static bool carry_source(const Reader *old, StoredSource *source, Store *store, size_t *kept, Error *error) {
-    SourceHolding holding = HELD_FROM_RELEASE;
-    bool is_in_release = false;
-    if (!store_find_holding(old->store, source->id, &holding, error) ||
-        !store_has_source(store, source->source.id, &is_in_release, error))
-        return false;
-    source->is_hidden = holding != HELD_AS_MODELS || is_in_release;
-    *kept += holding == HELD_AS_RESULTS || !source->is_hidden;
-    return holding != HELD_AS_RESULTS || carry_results(old, source, store, error);
+/* Leaves visible the sources of one holding, and counts them. An LLVM that the release has is its to give. */
+static bool show_only(Reader *old, SourceHolding wanted, Store *store, size_t *count, Error *error) {
+    *count = 0;
+    ARRAY_EACH (StoredSource, source, &old->sources) {
+        SourceHolding holding = HELD_FROM_RELEASE;
+        RowId namesake = 0;
+        if (!store_find_holding(old->store, source->id, &holding, error) ||
+            !store_find_source(store, source->source.id, &namesake, error))
+            return false;
+        source->is_hidden = holding != wanted || (holding == HELD_AS_MODELS && namesake);
+        *count += !source->is_hidden;
+    }
+    return true;
 }
 
 static bool carry_own_sources(const char *path, Store *store, size_t *kept, Error *error) {
@@ -36,13 +27,13 @@ static bool carry_own_sources(const char *path, Store *store, size_t *kept, Erro
     if (stat(path, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0))
         return true;
     Reader old;
-    bool carried = reader_open(&old, path, error);
-    bool has_own_models = false;
-    ARRAY_EACH (StoredSource, source, &old.sources) {
-        carried = carried && carry_source(&old, source, store, kept, error);
-        has_own_models |= !source->is_hidden;
-    }
-    if (carried && has_own_models)
+    size_t own_results = 0;
+    size_t own_models = 0;
+    bool carried =
+        reader_open(&old, path, error) && show_only(&old, HELD_AS_RESULTS, store, &own_results, error) &&
+        store_copy_results(store, &old, error) && show_only(&old, HELD_AS_MODELS, store, &own_models, error);
+    *kept = own_results + own_models;
+    if (carried && own_models)
         carried = store_merge(store, &old, error) && store_drop_empty_cores(store, error) &&
                   store_drop_unused_forms(store, error);
     carried = carried && store_carry_additions(store, old.store, error);

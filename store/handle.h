@@ -17,6 +17,7 @@ struct Store {
     Draft draft; /* a writer's copy */
     Additions additions;
     bool has_statistics; /* the tables of ANALYZE */
+    bool has_unranked_sources;
     Map statement_index;
     ARRAY(sqlite3_stmt *) statements;
     Arena arena;

@@ -11,14 +11,14 @@ static const Source *source_at(Cursor *cursor, int column, Arena *arena) {
     return source;
 }
 
-bool store_read_kernels(Store *store, RowId only_source, Arena *arena, KernelFigures *figures, Error *error) {
+bool store_read_kernels(Store *store, Arena *arena, KernelFigures *figures, Error *error) {
     Cursor cursor = sql_query(
         store,
         "SELECT k.suite, k.kernel, k.stage, k.parameters, k.metric, k.unit, k.value, k.spread, k.samples,"
         " k.device, c.name, s.source_id, s.credit, s.details, c.isa"
         " FROM kernel_results k JOIN sources s ON s.id = k.source LEFT JOIN cores c ON c.id = k.core"
-        " WHERE ?1 IS NULL OR k.source = ?1 ORDER BY k.suite, s.recency DESC, s.source_id, k.rowid",
-        SQL_VALUES(sql_id(only_source)));
+        " ORDER BY k.suite, s.recency DESC, s.source_id, k.rowid",
+        SQL_NO_VALUES);
     const Source *source = NULL;
     while (!arena->failed && sql_next(&cursor)) {
         if (!source || !span_is(span_of(sql_text_at(&cursor, 11)), source->id))

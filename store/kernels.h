@@ -14,8 +14,8 @@ typedef struct {
 
 typedef ARRAY(KernelFigure) KernelFigures;
 
-/* Appends the figures of one source, or with 0 of all: by suite, then the newest run first, then as they were
- * measured. What they point to is in `arena`. */
-bool store_read_kernels(Store *store, RowId only_source, Arena *arena, KernelFigures *figures, Error *error);
+/* Appends every figure: by suite, then the newest run first, then as they were measured. What they point to
+ * is in `arena`. */
+bool store_read_kernels(Store *store, Arena *arena, KernelFigures *figures, Error *error);
 
 #endif

@@ -1,15 +1,13 @@
 #include "store/keys.h"
 
+#include "store/handle.h"
 #include "store/sql.h"
 
 bool store_put_source(Store *store, const Source *source, RowId *id, Error *error) {
     static const char put[] =
         "REPLACE INTO sources VALUES ((SELECT id FROM sources WHERE source_id = ?1), ?1, ?, ?, ?, ?, ?, 0,"
         " ?, ?, ?, ?, ?, ?)";
-    static const char order[] =
-        "UPDATE sources SET precedence = ordered.place FROM (SELECT id, row_number() OVER"
-        " (ORDER BY rank, recency DESC, source_id) AS place FROM sources) AS ordered WHERE ordered.id = "
-        "sources.id";
+    store->has_unranked_sources = true;
     return sql_insert(store, put,
                       SQL_VALUES(sql_text(source->id), sql_text(source->name), sql_text(source->version),
                                  sql_text(kind_name(source->kind)), sql_integer(source->rank),
@@ -17,16 +15,12 @@ bool store_put_source(Store *store, const Source *source, RowId *id, Error *erro
                                  sql_text(source->method), sql_text(source->license),
                                  sql_text(source->credit), sql_text(source->citation),
                                  sql_text(source->checksum), sql_text(source->details)),
-                      id, error) &&
-           sql_run(store, order, SQL_NO_VALUES, error);
+                      id, error);
 }
 
-bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error) {
-    RowId id = 0;
-    const bool asked = sql_get_integer(store, "SELECT id FROM sources WHERE source_id = ?",
-                                       SQL_VALUES(sql_text(source_id)), &id, error);
-    *has_source = id != 0;
-    return asked;
+bool store_find_source(Store *store, const char *source_id, RowId *id, Error *error) {
+    return sql_get_integer(store, "SELECT id FROM sources WHERE source_id = ?",
+                           SQL_VALUES(sql_text(source_id)), id, error);
 }
 
 bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error) {

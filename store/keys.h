@@ -5,10 +5,11 @@
 #include "isa/row.h"
 #include "store/store.h"
 
-/* A known source takes the new description and keeps its rows. */
+/* A known source takes the new description and keeps its rows. store_commit gives it its precedence. */
 bool store_put_source(Store *store, const Source *source, RowId *id, Error *error);
 
-bool store_has_source(Store *store, const char *source_id, bool *has_source, Error *error);
+/* `id` is 0 when there is none. */
+bool store_find_source(Store *store, const char *source_id, RowId *id, Error *error);
 
 bool store_put_core(Store *store, Isa isa, const char *name, RowId *id, Error *error);
 

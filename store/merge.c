@@ -59,20 +59,10 @@ static bool copy_forms(Merge *merge, Isa isa) {
     return ok;
 }
 
-static bool copy_source(Merge *merge, const StoredSource *source) {
-    if (source->is_hidden)
-        return remember_key(merge, "sources", source->id, 0);
-    ResultSet set = {0};
+static bool remember_source(Merge *merge, const StoredSource *source) {
     RowId id = 0;
-    const bool ok = store_load_results(merge->other, source, &set, merge->error) &&
-                    store_save_results(merge->store,
-                                       &(SourceRows){&source->source, set.rows.items, set.rows.count,
-                                                     set.kernels.items, set.kernels.count},
-                                       merge->error) &&
-                    store_put_source(merge->store, &source->source, &id, merge->error) &&
-                    remember_key(merge, "sources", source->id, id);
-    result_set_release(&set);
-    return ok && interrupt_check(merge->error);
+    return (source->is_hidden || store_find_source(merge->store, source->source.id, &id, merge->error)) &&
+           remember_key(merge, "sources", source->id, id);
 }
 
 static bool copy_keys_and_results(Merge *merge) {
@@ -85,8 +75,9 @@ static bool copy_keys_and_results(Merge *merge) {
         ok = store_put_core(merge->store, core->isa, core->name, &id, merge->error) &&
              remember_key(merge, "cores", core->id, id);
     }
+    ok = ok && store_copy_results(merge->store, merge->other, merge->error);
     for (size_t i = 0; ok && i < merge->other->sources.count; i++)
-        ok = copy_source(merge, &merge->other->sources.items[i]);
+        ok = remember_source(merge, &merge->other->sources.items[i]);
     return ok;
 }
 

@@ -1,11 +1,10 @@
 #include "store/results.h"
 
 #include "base/buffer.h"
+#include "base/interrupt.h"
 #include "base/map.h"
 #include "store/keys.h"
 #include "store/sql.h"
-
-#include <stdio.h>
 
 /* The outcomes that one source has so far. */
 typedef struct {
@@ -81,16 +80,9 @@ bool store_drop_results(Store *store, const char *sources, Error *error) {
     return dropped;
 }
 
-bool store_save_results(Store *store, const SourceRows *rows, Error *error) {
-    RowId source = 0;
-    bool is_known = false;
-    bool saved = store_has_source(store, rows->source->id, &is_known, error) &&
-                 store_put_source(store, rows->source, &source, error);
-    char list[32];
-    snprintf(list, sizeof list, "[%lld]", (long long)source);
-    /* Dropping reads whole tables, which many new sources must not each pay for. */
-    saved = saved && (!is_known || store_drop_results(store, list, error));
+static bool add_rows(Store *store, RowId source, const SourceRows *rows, Error *error) {
     Outcomes outcomes = {.source = source};
+    bool saved = true;
     for (size_t i = 0; saved && i < rows->row_count; i++)
         saved = save_row(store, &outcomes, &rows->rows[i], error);
     map_release(&outcomes.ids);
@@ -98,4 +90,49 @@ bool store_save_results(Store *store, const SourceRows *rows, Error *error) {
     for (size_t i = 0; saved && i < rows->kernel_count; i++)
         saved = save_kernel(store, source, &rows->kernels[i], error);
     return saved;
+}
+
+/* All at once, since dropping reads whole tables. */
+static bool drop_namesakes(Store *store, const SourceRows *sources, size_t count, Error *error) {
+    Buffer known = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        RowId id = 0;
+        ok = store_find_source(store, sources[i].source->id, &id, error);
+        if (id)
+            buffer_format(&known, "%c%lld", known.size ? ',' : '[', (long long)id);
+    }
+    const bool has_any = known.size > 0;
+    buffer_add_char(&known, ']');
+    ok = ok && buffer_check(&known, error) &&
+         (!has_any || store_drop_results(store, buffer_text(&known), error));
+    buffer_release(&known);
+    return ok;
+}
+
+bool store_save_results(Store *store, const SourceRows *sources, size_t count, Error *error) {
+    bool saved = drop_namesakes(store, sources, count, error);
+    for (size_t i = 0; saved && i < count; i++) {
+        RowId id = 0;
+        saved = store_put_source(store, sources[i].source, &id, error) &&
+                add_rows(store, id, &sources[i], error) && interrupt_check(error);
+    }
+    return saved;
+}
+
+SourceRows source_rows_of(const ResultSet *set) {
+    return (SourceRows){&set->source, set->rows.items, set->rows.count, set->kernels.items,
+                        set->kernels.count};
+}
+
+bool store_copy_results(Store *store, const Reader *other, Error *error) {
+    LoadedResults loaded = {0};
+    bool ok = store_load_results(other, other->sources.items, other->sources.count, &loaded, error);
+    SourceRows *const sources = ARENA_NEW(&loaded.arena, SourceRows, loaded.count + 1);
+    ok = ok && (sources || FAIL_MEMORY(error));
+    for (size_t i = 0; ok && i < loaded.count; i++)
+        sources[i] = source_rows_of(&loaded.sets[i]);
+    ok = ok && store_save_results(store, sources, loaded.count, error);
+    loaded_results_release(&loaded);
+    return ok;
 }

@@ -14,14 +14,29 @@ typedef struct {
     size_t kernel_count;
 } SourceRows;
 
-/* Replaces all that the store holds from this source. Forms and cores are added as needed. */
-bool store_save_results(Store *store, const SourceRows *rows, Error *error);
+SourceRows source_rows_of(const ResultSet *set);
+
+/* Replaces all that the store holds from these sources. Forms and cores are added as needed. */
+bool store_save_results(Store *store, const SourceRows *sources, size_t count, Error *error);
+
+/* The same for every source of `other` that is not hidden, with its measured, imported and kernel rows. */
+bool store_copy_results(Store *store, const Reader *other, Error *error);
 
 /* Removes the measured, imported and kernel rows of `sources`, a JSON list of their keys. */
 bool store_drop_results(Store *store, const char *sources, Error *error);
 
-/* One source's measured, imported and kernel rows, but not what a build priced. `set` starts
- * empty, and its source's strings are the reader's. */
-bool store_load_results(const Reader *reader, const StoredSource *source, ResultSet *set, Error *error);
+/* Start from {0}; the holder calls loaded_results_release. The sources' strings are the reader's, and the
+ * rows' are in `arena`. */
+typedef struct {
+    ResultSet *sets;
+    size_t count;
+    Arena arena;
+} LoadedResults;
+
+/* A set for each of the `sources` that is not hidden: its measured, imported and kernel rows, but not what a
+ * build priced. */
+bool store_load_results(const Reader *reader, const StoredSource *sources, size_t count,
+                        LoadedResults *loaded, Error *error);
+void loaded_results_release(LoadedResults *loaded);
 
 #endif

@@ -296,7 +296,12 @@ Store *store_begin_with(const char *path, Span contents, const char *name, Progr
 }
 
 bool store_commit(Store *store, Error *error) {
-    return sql_script(store, "COMMIT", error) && interrupt_check(error) && check_no_journal(store, error) &&
+    static const char rank_sources[] =
+        "UPDATE sources SET precedence = ordered.place FROM (SELECT id, row_number() OVER"
+        " (ORDER BY rank, recency DESC, source_id) AS place FROM sources) AS ordered"
+        " WHERE ordered.id = sources.id";
+    return (!store->has_unranked_sources || sql_script(store, rank_sources, error)) &&
+           sql_script(store, "COMMIT", error) && interrupt_check(error) && check_no_journal(store, error) &&
            draft_publish(&store->draft, error);
 }
 

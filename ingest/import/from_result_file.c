@@ -26,10 +26,8 @@ static bool read_file(Import *import, Error *error) {
 }
 
 static bool save(Import *import, Store *store, Error *error) {
-    const ResultSet *const run = &import->run;
-    const SourceRows rows = {&run->source, run->rows.items, run->rows.count, run->kernels.items,
-                             run->kernels.count};
-    return store_save_results(store, &rows, error) && store_drop_empty_cores(store, error);
+    const SourceRows rows = source_rows_of(&import->run);
+    return store_save_results(store, &rows, 1, error) && store_drop_empty_cores(store, error);
 }
 
 const Importer result_file_importer = {

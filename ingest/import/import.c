@@ -1,7 +1,6 @@
 #include "ingest/import/steps.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/sha256.h"
 #include "store/imports.h"
 #include "store/results.h"
@@ -173,13 +172,15 @@ static SourceRows *sort_by_source(Import *import) {
 bool import_save(Import *import, Store *store, Error *error) {
     if (import->importer->save)
         return import->importer->save(import, store, error);
-    const SourceRows *const sorted = sort_by_source(import);
-    bool saved =
-        (sorted || FAIL_MEMORY(error)) && store_forget_import(store, &import->sources.items[0], error);
-    for (size_t i = 0; saved && i < import->sources.count; i++)
-        saved = sorted[i].row_count == 0 ||
-                (store_save_results(store, &sorted[i], error) && interrupt_check(error));
-    return saved && store_drop_empty_cores(store, error);
+    SourceRows *const sorted = sort_by_source(import);
+    if (!sorted)
+        return FAIL_MEMORY(error);
+    size_t with_rows = 0;
+    for (size_t i = 0; i < import->sources.count; i++)
+        if (sorted[i].row_count)
+            sorted[with_rows++] = sorted[i];
+    return store_forget_import(store, &import->sources.items[0], error) &&
+           store_save_results(store, sorted, with_rows, error) && store_drop_empty_cores(store, error);
 }
 
 void import_release(Import *import) {

@@ -142,7 +142,7 @@ bool kernels_report(Store *store, const KernelsRequest *request, FILE *stream, s
     Arena arena = {0};
     KernelFigures figures = {0};
     Error miss = {0};
-    const bool ok = store_read_kernels(store, 0, &arena, &figures, error) &&
+    const bool ok = store_read_kernels(store, &arena, &figures, error) &&
                     select_figures(&figures, request, &miss, error) &&
                     (request->format == FORMAT_TABLE ? print_tables(&figures, stream, error)
                                                      : print_data(&figures, request->format, stream, error));

@@ -14,7 +14,7 @@ static char path[] = "/tmp/perfdb-library-XXXXXX";
 static bool save(Store *store, const char *name, int rank, const ResultRow *row, Error *error) {
     const Source source = {
         .id = name, .name = name, .kind = row->model ? KIND_MODELED : KIND_MEASURED, .rank = rank};
-    return store_save_results(store, &(SourceRows){.source = &source, .rows = row, .row_count = 1}, error);
+    return store_save_results(store, &(SourceRows){.source = &source, .rows = row, .row_count = 1}, 1, error);
 }
 
 static int make_database(void **state) {
