@@ -82,6 +82,7 @@ async function coreView(catalogue, route) {
     if (!pairs)
         return [...head, html("p", "empty", "No form has both a modeled and a measured figure on this core.")];
     const source = catalogue.sources[pairs[0][2]];
+    const models = [...groupBy(pairs, pair => sourceName(catalogue.sources[pair[5]])).keys()];
     /** @param {string} title @param {6 | 7} modeled @param {3 | 4} measured */
     const plot = (title, modeled, measured) => {
         const points = pairs.map(pair => ({pair, modeled: pair[modeled] || 0, measured: pair[measured] || 0}))
@@ -93,7 +94,8 @@ async function coreView(catalogue, route) {
         html("p", "", html("span", "tag measured", "measured"), " ",
             link({page: "sources", source: source.id}, source.name),
             source.credit && `, by ${source.credit}`,
-            ". A dot grows with its forms; choose one to list them. Zeros are left out."),
+            `, against the model of ${models.join(" and ")}.`,
+            " A dot grows with its forms; choose one to list them. Zeros are left out."),
         tabs(route, "source", source.id, [...bySource.keys()].map(id => [id, id])),
         html("div", "figures", plot("Latency", 6, 3), plot("Reciprocal throughput", 7, 4)),
     ];

@@ -93,6 +93,7 @@ def check_charts(page, url, perfdb):
     page.go(f"{url}#core=graviton2")
     assert page.texts("circle.differs") == ["FADDv4f32: model 2, measured 9"]
     assert page.texts("circle.agrees") == ["FADDv4f32: model 0.5, measured 0.5"]
+    assert "against the model of llvm-mca " in page.texts("main")[0]
     page.go(f"{url}#page=kernels&suite=dispatch")
     assert (len(page.texts("polyline")), len(page.texts("circle"))) == (2, 8)
     page.go(f"{url}#page=kernels&suite=gemm")
