@@ -31,19 +31,15 @@ bool store_drop_empty_cores(Store *store, Error *error) {
                       error);
 }
 
-bool store_check_and_count(const Reader *reader, size_t *rows, Error *error) {
+bool store_count_rows(Store *store, size_t *rows, Error *error) {
     static const char count[] =
         "SELECT (SELECT count(*) FROM result_keys) + (SELECT count(*) FROM kernel_results) +"
         " (SELECT coalesce(sum(n), 0) FROM core_models JOIN"
         "  (SELECT c.source, isa, count(*) AS n FROM catalogue c JOIN feature_classes f ON f.id = "
         "feature_class"
         "   GROUP BY 1, 2) USING (source) JOIN cores USING (isa) WHERE cores.id = core)";
-    int64_t is_sound = 0;
     int64_t total = 0;
-    if (!sql_get_integer(reader->store, "SELECT quick_check = 'ok' FROM pragma_quick_check", SQL_NO_VALUES,
-                         &is_sound, error) ||
-        (!is_sound && !reader_fail(reader, "page", error)) ||
-        !sql_get_integer(reader->store, count, SQL_NO_VALUES, &total, error))
+    if (!sql_get_integer(store, count, SQL_NO_VALUES, &total, error))
         return false;
     *rows = (size_t)total;
     return true;

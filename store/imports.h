@@ -11,8 +11,8 @@ bool store_forget_import(Store *store, const Source *file, Error *error);
 /* Removes the cores that have no rows left. */
 bool store_drop_empty_cores(Store *store, Error *error);
 
-/* Checks the whole file, and counts its rows of the `timings` and `kernels` views. */
-bool store_check_and_count(const Reader *reader, size_t *rows, Error *error);
+/* Those of the `timings` and `kernels` views. */
+bool store_count_rows(Store *store, size_t *rows, Error *error);
 
 /* Copies every source of `other` that is not hidden. Measured and imported sources replace their namesakes.
  * An LLVM version that both have ends up with the cores of both. */

@@ -1,15 +1,8 @@
 #include "store/release.h"
 
 #include "store/handle.h"
+#include "store/integrity.h"
 #include "store/sql.h"
-
-static bool expect_no_finding(Store *store, const char *sql, Error *error) {
-    Cursor cursor = sql_query(store, sql, SQL_NO_VALUES);
-    const bool is_clean =
-        !sql_next(&cursor) || FAIL(error, ERROR_INPUT, "%s fails its integrity check: %.*s", store->path,
-                                   SPAN_ARGS(span_of(sql_text_at(&cursor, 0))));
-    return sql_finish(&cursor, error) && is_clean;
-}
 
 bool store_verify(Store *store, Error *error) {
     int64_t cores = 0;
@@ -17,12 +10,7 @@ bool store_verify(Store *store, Error *error) {
         return FAIL(error, ERROR_INPUT,
                     "%s has the %.20s %.80s, but a release holds only what perfdb defines. Drop it",
                     store->path, store->additions.items[0].type, store->additions.items[0].name);
-    return expect_no_finding(store, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'",
-                             error) &&
-           expect_no_finding(
-               store,
-               "SELECT \"table\" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check",
-               error) &&
+    return store_check_integrity(store, error) &&
            sql_get_integer(store, "SELECT count(*) FROM cores", SQL_NO_VALUES, &cores, error) &&
            (cores > 0 || FAIL(error, ERROR_INPUT, "%s holds no core", store->path));
 }

@@ -2,11 +2,12 @@
 #include "ingest/import/importer.h"
 
 #include "store/imports.h"
+#include "store/integrity.h"
 
 static bool read_file(Import *import, Error *error) {
     size_t rows = 0;
-    if (!reader_open(&import->other, import->path, error) ||
-        !store_check_and_count(&import->other, &rows, error))
+    if (!reader_open(&import->other, import->path, error) || !store_check_pages(import->other.store, error) ||
+        !store_count_rows(import->other.store, &rows, error))
         return false;
     import->counts = (ImportCounts){.rows = rows, .matched = rows, .stored = rows};
     import->sources.count = 0;
