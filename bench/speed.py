@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 """Every speed target in one run: cold builds, queries on the database of all cores, and two whole sweeps.
-It takes about five minutes, and wants an idle machine. Configure with PERFDB_TESTS=ON."""
+It takes two to five minutes, and wants an idle machine. Configure with PERFDB_TESTS=ON."""
 
 import argparse
 import shutil
