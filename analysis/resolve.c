@@ -175,7 +175,10 @@ static Variant variant_in_any_syntax(IndexRow *row, const Instruction *instructi
     return variant_by_memo(&row->variant_memo, row->spelling.opcode, instruction);
 }
 
-static const StoredForm *find_variant(const IndexRow *row, VariantName name) {
+static const StoredForm *find_variant(const IndexRow *row, Variant variant) {
+    if (!variant.traits && !variant.vtype)
+        return row->plain_form;
+    const VariantName name = variant_name(variant);
     ARRAY_EACH (const StoredForm, form, &row->variants) {
         if (strcmp(form->form.variant, name.text) == 0)
             return form;
@@ -186,19 +189,16 @@ static const StoredForm *find_variant(const IndexRow *row, VariantName name) {
 static void choose_variant(Resolver *resolver, IndexRow *row, Resolution *resolution) {
     const char *opcode = row->spelling.opcode;
     Variant variant = variant_in_any_syntax(row, &resolution->instruction);
-    /* All the forms of an opcode have a vector type, or none has. */
-    const bool needs_type = row->variants.count && variant_parse(row->variants.items->form.variant).vtype;
-    const VectorType *const type = variant.vtype = needs_type ? resolver->type : NULL;
-    const VariantName name = variant_name(variant);
-    resolution->form = find_variant(row, name);
+    const VectorType *const type = variant.vtype = row->needs_vtype ? resolver->type : NULL;
+    resolution->form = find_variant(row, variant);
     if (!resolution->form && variant_coarser(variant).traits != variant.traits)
-        resolution->form = find_variant(row, variant_name(variant_coarser(variant)));
+        resolution->form = find_variant(row, variant_coarser(variant));
     if (resolution->form) {
         resolution->status = RESOLVED;
         return;
     }
     ARRAY_EACH (const StoredForm, form, &row->variants) {
-        if (needs_type && !type && resolution->candidate_count < VECTOR_TYPE_COUNT &&
+        if (row->needs_vtype && !type && resolution->candidate_count < VECTOR_TYPE_COUNT &&
             variant_parse(form->form.variant).traits == variant.traits)
             resolution->candidates[resolution->candidate_count++] = form;
     }
@@ -211,7 +211,7 @@ static void choose_variant(Resolver *resolver, IndexRow *row, Resolution *resolu
                       type->lmul_name);
     } else {
         buffer_format(&resolver->reason, "the catalogue has no form %s%s%s", opcode,
-                      variant.traits ? " with the variant " : "", name.text);
+                      variant.traits ? " with the variant " : "", variant_name(variant).text);
     }
 }
 

@@ -169,10 +169,17 @@ bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, 
 }
 
 bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *error) {
-    if (!row->has_variants)
-        row->has_variants = index->dataset->find_forms(index->dataset->context, index->isa,
-                                                       row->spelling.opcode, &row->variants, error);
-    return row->has_variants;
+    if (row->has_variants)
+        return true;
+    if (!index->dataset->find_forms(index->dataset->context, index->isa, row->spelling.opcode, &row->variants,
+                                    error))
+        return false;
+    /* All the forms of an opcode have a vector type, or none has. */
+    row->needs_vtype = row->variants.count && variant_parse(row->variants.items->form.variant).vtype;
+    ARRAY_EACH (const StoredForm, form, &row->variants)
+        if (!row->plain_form && !form->form.variant[0])
+            row->plain_form = form;
+    return row->has_variants = true;
 }
 
 bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *instruction, bool *is_known,

@@ -12,6 +12,8 @@ typedef struct {
     OpcodeForms variants;
     VariantMemo variant_memo;
     bool has_variants; /* they have been read */
+    bool needs_vtype;
+    const StoredForm *plain_form; /* the one without a variant, or NULL */
 } IndexRow;
 
 typedef struct {
@@ -48,7 +50,7 @@ typedef struct {
 bool spelling_index_match(SpellingIndex *index, const Instruction *instruction, IndexMatch *match,
                           Error *error);
 
-/* Fills row->variants. */
+/* Fills row->variants and the fields after it. */
 bool spelling_index_read_variants(SpellingIndex *index, IndexRow *row, Error *error);
 
 bool spelling_index_knows_mnemonic(SpellingIndex *index, const Instruction *instruction, bool *is_known,

@@ -26,8 +26,9 @@ void buffer_add(Buffer *buffer, Span span) {
     memcpy(end, span.data, span.size);
 }
 
-void buffer_add_text(Buffer *buffer, const char *text) {
-    buffer_add(buffer, span_of(text));
+void buffer_add_integer(Buffer *buffer, uint64_t value) {
+    char digits[INTEGER_DIGITS];
+    buffer_add(buffer, span_of_integer(value, digits));
 }
 
 void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) {
@@ -63,21 +64,6 @@ Span buffer_add_until(Buffer *buffer, Span text, Span part) {
     const size_t start = (size_t)(part.data - text.data);
     buffer_add(buffer, span_before(text, start));
     return span_from(text, start + part.size);
-}
-
-void buffer_truncate(Buffer *buffer, size_t size) {
-    if (size >= buffer->size)
-        return;
-    buffer->size = size;
-    buffer->data[size] = '\0';
-}
-
-const char *buffer_text(const Buffer *buffer) {
-    return buffer->data ? buffer->data : "";
-}
-
-Span buffer_span(const Buffer *buffer) {
-    return (Span){buffer_text(buffer), buffer->size};
 }
 
 bool buffer_check(const Buffer *buffer, Error *error) {

@@ -32,7 +32,12 @@ static inline void buffer_add_char(Buffer *buffer, char c) {
 }
 
 void buffer_add(Buffer *buffer, Span span);
-void buffer_add_text(Buffer *buffer, const char *text);
+static inline void buffer_add_text(Buffer *buffer, const char *text) {
+    buffer_add(buffer, span_of(text));
+}
+
+/* In decimal, and several times faster than buffer_format. */
+void buffer_add_integer(Buffer *buffer, uint64_t value);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vformat(Buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
@@ -40,11 +45,22 @@ void buffer_vformat(Buffer *buffer, const char *format, va_list arguments)
 void buffer_separate(Buffer *buffer, const char *separator);
 /* Adds `text` up to `part`, which lies in it, and gives what follows that part. */
 Span buffer_add_until(Buffer *buffer, Span text, Span part);
-void buffer_truncate(Buffer *buffer, size_t size);
+
+static inline void buffer_truncate(Buffer *buffer, size_t size) {
+    if (size >= buffer->size)
+        return;
+    buffer->size = size;
+    buffer->data[size] = '\0';
+}
 
 /* Both borrow from the buffer until its next change, and are never NULL. */
-const char *buffer_text(const Buffer *buffer);
-Span buffer_span(const Buffer *buffer);
+static inline const char *buffer_text(const Buffer *buffer) {
+    return buffer->data ? buffer->data : "";
+}
+
+static inline Span buffer_span(const Buffer *buffer) {
+    return (Span){buffer_text(buffer), buffer->size};
+}
 
 /* False, with an error, if any append failed. */
 bool buffer_check(const Buffer *buffer, Error *error);

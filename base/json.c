@@ -56,21 +56,16 @@ void json_add_text(Buffer *json, const char *text) {
 
 /* Nearly every figure is a whole number of thousandths, which needs no printf. */
 static bool add_thousandths(Buffer *json, double value) {
-    const double scaled = round(value * 1000);
-    if (!(scaled >= 0 && scaled < 1e15) || scaled / 1000 != value)
+    if (!(value >= 0 && value < 1e12))
         return false;
-    uint64_t digits = (uint64_t)scaled;
-    int decimals = 3;
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char text[24];
-    size_t at = sizeof text;
-    for (; digits > 0 || decimals >= 0; digits /= 10) {
-        text[--at] = (char)('0' + digits % 10);
-        if (--decimals == 0)
-            text[--at] = '.';
-    }
-    buffer_add(json, (Span){text + at, sizeof text - at});
+    const int64_t scaled = llrint(value * 1000);
+    if ((double)scaled / 1000 != value)
+        return false;
+    buffer_add_integer(json, (uint64_t)scaled / 1000);
+    if (scaled % 1000 != 0)
+        buffer_add_char(json, '.');
+    for (int64_t rest = scaled % 1000; rest != 0; rest = rest % 100 * 10)
+        buffer_add_char(json, (char)('0' + rest / 100));
     return true;
 }
 

@@ -14,6 +14,17 @@ static void stop_reading(Lines *lines) {
     lines->descriptor = -1;
 }
 
+static bool may_need_cleaning(const char *text, size_t size) {
+    return memchr(text, '\033', size) || memchr(text, '\xa0', size);
+}
+
+/* Looking through a whole chunk costs far less than looking through each of its lines. */
+static void survey_pending(Lines *lines) {
+    const Span text = buffer_span(&lines->pending);
+    lines->is_plain = !may_need_cleaning(text.data, text.size) && !memchr(text.data, '\r', text.size) &&
+                      !memchr(text.data, '\0', text.size);
+}
+
 static bool read_chunk(Lines *lines, Error *error) {
     bool is_at_end = false;
     if (!file_read_some(lines->descriptor, lines->name, &lines->pending, &is_at_end, error))
@@ -30,7 +41,8 @@ bool lines_fail_binary(const Lines *lines, Error *error) {
                 lines->name);
 }
 
-static bool check_is_text(const Lines *lines, Error *error) {
+static bool start_reading(Lines *lines, Error *error) {
+    survey_pending(lines);
     Span start = span_before(buffer_span(&lines->pending), BINARY_SIGN_SIZE);
     return !memchr(start.data, '\0', start.size) || lines_fail_binary(lines, error);
 }
@@ -50,7 +62,7 @@ bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_
             return false;
     if (!file_is_utf16(buffer_span(&lines->pending))) {
         lines->offset = span_starts(buffer_span(&lines->pending), "\xef\xbb\xbf") ? 3 : 0;
-        return check_is_text(lines, error);
+        return start_reading(lines, error);
     }
     while (lines->descriptor >= 0) {
         if (!read_chunk(lines, error))
@@ -59,14 +71,14 @@ bool lines_open_descriptor(Lines *lines, int descriptor, const char *name, size_
             return FAIL(error, ERROR_INPUT, "%s is UTF-16 and larger than 64 MiB; save it as UTF-8",
                         lines->name);
     }
-    return file_convert_utf16(lines->name, &lines->pending, error) && check_is_text(lines, error);
+    return file_convert_utf16(lines->name, &lines->pending, error) && start_reading(lines, error);
 }
 
 bool lines_open_text(Lines *lines, Span text, const char *name, size_t limit, Error *error) {
     *lines = (Lines){.name = name, .limit = limit, .descriptor = -1};
     span_consume(&text, "\xef\xbb\xbf");
     buffer_add(&lines->pending, text);
-    return buffer_check(&lines->pending, error) && check_is_text(lines, error);
+    return buffer_check(&lines->pending, error) && start_reading(lines, error);
 }
 
 /* Drops what has been given out, and reads on. */
@@ -76,12 +88,14 @@ static bool refill(Lines *lines, Error *error) {
     memmove(pending->data, pending->data + lines->offset, kept);
     buffer_truncate(pending, kept);
     lines->offset = 0;
-    return read_chunk(lines, error);
+    const bool is_read = read_chunk(lines, error);
+    survey_pending(lines);
+    return is_read;
 }
 
 /* Removes colour codes, and makes a web page's no-break spaces plain, in place. */
 static Span clean(char *text, size_t size) {
-    if (!memchr(text, '\033', size) && !memchr(text, '\xa0', size))
+    if (!may_need_cleaning(text, size))
         return (Span){text, size};
     size_t kept = 0;
     for (size_t i = 0; i < size; i++) {
@@ -98,8 +112,7 @@ static Span clean(char *text, size_t size) {
     return (Span){text, kept};
 }
 
-bool lines_next(Lines *lines, Span *line, Error *error) {
-    error->kind = ERROR_NONE;
+static bool take_any_line(Lines *lines, Span *line, Error *error) {
     for (;;) {
         size_t left = lines->pending.size - lines->offset;
         bool is_all_read = lines->descriptor < 0;
@@ -131,6 +144,20 @@ bool lines_next(Lines *lines, Span *line, Error *error) {
         *line = clean(start, lines->is_overlong ? lines->limit : size);
         return true;
     }
+}
+
+bool lines_next(Lines *lines, Span *line, Error *error) {
+    error->kind = ERROR_NONE;
+    const Span rest = span_before(lines_peek(lines), lines->limit);
+    const bool is_usual = lines->is_plain && lines->has_content && !lines->is_in_excess;
+    const char *const end = is_usual ? memchr(rest.data, '\n', rest.size) : NULL;
+    if (!end)
+        return take_any_line(lines, line, error);
+    *line = (Span){rest.data, (size_t)(end - rest.data)};
+    lines->offset += line->size + 1;
+    lines->number++;
+    lines->has_nul = lines->is_overlong = false;
+    return true;
 }
 
 void lines_release(Lines *lines) {

@@ -11,6 +11,7 @@ typedef struct {
     int descriptor;   /* -1 once all is read */
     Buffer pending;
     size_t offset;
+    bool is_plain;     /* `pending` has no CR, no NUL and nothing to remove */
     size_t number;     /* of the last line given, from 1 */
     bool has_nul;      /* the last line given has one */
     bool is_overlong;  /* the last line given was cut at the limit */

@@ -19,21 +19,17 @@ Span span_trim(Span span) {
     return span;
 }
 
-size_t span_find(Span span, const char *needle) {
-    const size_t length = strlen(needle);
+size_t span_find_span(Span span, Span needle) {
+    const size_t length = needle.size;
     for (size_t at = 0; length > 0 && at + length <= span.size; at++) {
-        const char *first = memchr(span.data + at, needle[0], span.size - length - at + 1);
+        const char *first = memchr(span.data + at, needle.data[0], span.size - length - at + 1);
         if (!first)
             break;
         at = (size_t)(first - span.data);
-        if (memcmp(first, needle, length) == 0)
+        if (memcmp(first, needle.data, length) == 0)
             return at;
     }
     return span.size;
-}
-
-bool span_contains(Span span, const char *needle) {
-    return span_find(span, needle) < span.size;
 }
 
 bool span_cut(Span span, const char *separator, Span *before, Span *after) {

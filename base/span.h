@@ -60,8 +60,14 @@ static inline bool span_ends(Span span, const char *suffix) {
 }
 
 /* The offset of `needle`, or span.size when it is absent. */
-size_t span_find(Span span, const char *needle);
-bool span_contains(Span span, const char *needle);
+size_t span_find_span(Span span, Span needle);
+static inline size_t span_find(Span span, const char *needle) {
+    return span_find_span(span, span_of(needle));
+}
+
+static inline bool span_contains(Span span, const char *needle) {
+    return span_find(span, needle) < span.size;
+}
 
 /* Removes `prefix` from the front, if it is there. */
 static inline bool span_consume(Span *span, const char *prefix) {
@@ -78,6 +84,16 @@ bool span_cut(Span span, const char *separator, Span *before, Span *after);
 bool span_next_field(Span *rest, char separator, Span *field);
 bool span_next_line(Span *rest, Span *line); /* drops the LF or CRLF */
 bool span_next_word(Span *rest, Span *word); /* words are separated by white space */
+
+/* In decimal, written to the end of `digits`. */
+enum { INTEGER_DIGITS = 20 };
+static inline Span span_of_integer(uint64_t value, char digits[static INTEGER_DIGITS]) {
+    size_t start = INTEGER_DIGITS;
+    do
+        digits[--start] = (char)('0' + value % 10);
+    while (value /= 10);
+    return (Span){digits + start, INTEGER_DIGITS - start};
+}
 
 /* The whole span must be the number. Integers are decimal or 0x hexadecimal; reals are finite. */
 bool span_to_integer(Span span, int64_t *value);

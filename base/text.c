@@ -25,13 +25,21 @@ size_t text_character_size(Span text) {
     return overlong || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? 0 : size;
 }
 
+static size_t smaller(size_t left, size_t right) {
+    return left < right ? left : right;
+}
+
 /* Tests eight bytes at once: one that is below the bound borrows, which sets its top bit. */
+static bool is_printable_word(uint64_t word) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    return !((word | (word + ones) | (word - ' ' * ones)) & 0x80 * ones);
+}
+
 static bool is_plain_word(uint64_t word) {
     const uint64_t ones = UINT64_MAX / 0xff;
-    const uint64_t controls = word - ' ' * ones;
     const uint64_t quotes = (word ^ '"' * ones) - ones;
     const uint64_t backslashes = (word ^ '\\' * ones) - ones;
-    return !((word | (word + ones) | controls | quotes | backslashes) & 0x80 * ones);
+    return is_printable_word(word) && !((quotes | backslashes) & 0x80 * ones);
 }
 
 bool text_is_plain(Span text) {
@@ -50,7 +58,34 @@ bool text_is_plain(Span text) {
     return is_plain_word(word);
 }
 
-void text_add_printable(Buffer *buffer, Span text) {
+/* Copies eight bytes at a time, with spaces for tabs. False, having added nothing, unless the rest is
+ * printable ASCII. */
+static bool add_ascii(Buffer *buffer, Span text) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    if (text.size < sizeof word || !buffer_reserve(buffer, text.size))
+        return false;
+    char *const to = buffer->data + buffer->size;
+    for (size_t next = 0; next < text.size; next += sizeof word) {
+        const size_t at = smaller(next, text.size - sizeof word);
+        memcpy(&word, text.data + at, sizeof word);
+        const uint64_t tabs = ~(((word ^ '\t' * ones) & 0x7f * ones) + 0x7f * ones) & 0x80 * ones;
+        word ^= (tabs >> 7) * ('\t' ^ ' ');
+        if (!is_printable_word(word)) {
+            to[0] = '\0';
+            return false;
+        }
+        memcpy(to + at, &word, sizeof word);
+    }
+    to[text.size] = '\0';
+    buffer->size += text.size;
+    return true;
+}
+
+size_t text_add_printable(Buffer *buffer, Span text) {
+    const size_t start = buffer->size;
+    if (add_ascii(buffer, text))
+        return text.size;
     while (text.size > 0) {
         const unsigned char first = (unsigned char)text.data[0];
         size_t size = 0;
@@ -68,6 +103,7 @@ void text_add_printable(Buffer *buffer, Span text) {
         }
         text = span_from(text, size);
     }
+    return text_width(span_from(buffer_span(buffer), start));
 }
 
 size_t text_width(Span text) {
@@ -75,10 +111,6 @@ size_t text_width(Span text) {
     for (size_t i = 0; i < text.size; i++)
         width += ((unsigned char)text.data[i] & 0xc0) != 0x80;
     return width;
-}
-
-static size_t smaller(size_t left, size_t right) {
-    return left < right ? left : right;
 }
 
 static bool same_letter(char left, char right) {

@@ -11,8 +11,9 @@ size_t text_character_size(Span text);
 /* Whether it is all printable ASCII other than `"` and `\`, so that no format has to escape it. */
 bool text_is_plain(Span text);
 
-/* Appends `text` with tabs as spaces, and other control characters and broken UTF-8 as \xNN. */
-void text_add_printable(Buffer *buffer, Span text);
+/* Appends `text` with tabs as spaces, and other control characters and broken UTF-8 as \xNN. Gives
+ * the width of what it appended. */
+size_t text_add_printable(Buffer *buffer, Span text);
 
 /* The number of characters, which is taken for the width on a terminal. */
 size_t text_width(Span text);

@@ -31,11 +31,9 @@ static bool read_integer(Span word, uint64_t *value) {
     }
     *value = 0;
     for (size_t i = 0; i < word.size; i++) {
-        char c = to_lower(word.data[i]);
-        unsigned digit = (unsigned)(is_digit(c) ? c - '0' : c - 'a' + 10);
-        if (!is_hex_digit(c) || digit >= base)
+        if (!is_hex_digit(word.data[i]) || hex_digit_value(word.data[i]) >= base)
             return false;
-        *value = *value * base + digit;
+        *value = *value * base + hex_digit_value(word.data[i]);
     }
     return true;
 }

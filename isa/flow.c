@@ -13,6 +13,10 @@ size_t flow_find_annotation(Span line) {
 Span flow_last_operand(Isa isa, Span operands) {
     for (;;) {
         Span rest = operands;
+        /* An address and its annotation, which is long. */
+        if (scan_name(&rest).size && scan_peek(rest) == '<')
+            return operands;
+        rest = operands;
         Span field = scan_field(&rest);
         Register reg;
         if (rest.size == 0 || !(register_parse(isa, field, &reg) || scan_peek(field) == '#' ||

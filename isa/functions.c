@@ -92,7 +92,8 @@ bool function_tracker_take_address(FunctionTracker *tracker, Isa isa, const Marg
 }
 
 void function_tracker_note_flow(FunctionTracker *tracker, Isa isa, const Margin *margin, Flow flow) {
-    if (margin->kind != MARGIN_DUMPED || tracker->last_flow == FLOW_NEXT || !is_padding(isa, margin->text))
+    if (margin->kind != MARGIN_DUMPED || tracker->last_flow == FLOW_NEXT || flow != FLOW_NEXT ||
+        !is_padding(isa, margin->text))
         tracker->last_flow = flow;
 }
 

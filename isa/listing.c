@@ -101,17 +101,22 @@ static bool starts_comment(Isa isa, Span text, bool is_first) {
            (c == '/' && (span_starts(text, "//") || span_starts(text, "/*")));
 }
 
+bool listing_starts_disassembly(Isa isa, Span line) {
+    return margin_is_file_heading(line) && !starts_comment(isa, scan_trim(line), true);
+}
+
 /* The size of the statement at the front. Strings, {lambda#1} and <annotations> may hold anything. */
 static size_t statement_size(Isa isa, Span text) {
-    const uint64_t marks = CHARACTER_BIT('"') | CHARACTER_BIT('#') | CHARACTER_BIT(';') | CHARACTER_BIT('/') |
-                           CHARACTER_BIT('<');
+    static const bool is_mark[256] = {['"'] = true, ['#'] = true, [';'] = true, ['/'] = true,
+                                      ['<'] = true, ['{'] = true, ['}'] = true, ['\\'] = true};
     bool is_quoted = false;
     bool has_angles = true;
     int braces = 0;
     for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        if (!is_among(c, marks) && c < '{' && c != '\\')
-            continue;
+        i = scan_to_mark(text, i, is_mark);
+        if (i == text.size)
+            break;
+        const char c = text.data[i];
         is_quoted ^= c == '"';
         braces += (c == '{') - (c == '}');
         if (is_quoted) {
@@ -189,12 +194,13 @@ static bool is_separator(const Listing *listing, Span statement, Span after) {
 
 static Span take_statement(Listing *listing) {
     Span *rest = &listing->rest;
-    Span after = *rest;
+    Span after;
+    size_t size = statement_size(listing->isa, *rest);
     /* `rep; movsb` is one instruction. */
-    if (memchr(after.data, ';', after.size))
-        after = instruction_mnemonic(listing->isa, after);
-    size_t prefix_size = (size_t)(after.data - rest->data);
-    size_t size = prefix_size + statement_size(listing->isa, span_from(*rest, prefix_size));
+    if (scan_peek(span_from(*rest, size)) == ';') {
+        const size_t prefix_size = (size_t)(instruction_mnemonic(listing->isa, *rest).data - rest->data);
+        size = prefix_size + statement_size(listing->isa, span_from(*rest, prefix_size));
+    }
     Span statement = scan_trim(scan_advance(rest, size));
     if (listing->margin.kind == MARGIN_DUMPED) {
         rest->size = 0;
@@ -389,7 +395,8 @@ static bool take_margin(Listing *listing, ListingItem *item) {
     /* perf names the source line only of lines with samples. */
     if (margin->share.is_profiled)
         listing->places.current.line = 0;
-    place_tracker_set(&listing->places, margin->source_file, margin->source_line);
+    if (margin->source_line)
+        place_tracker_set(&listing->places, margin->source_file, margin->source_line);
     listing->rest = margin->kind <= MARGIN_DOUBTFUL ? margin->text : (Span){0};
     switch (margin->kind) {
     case MARGIN_DUMPED:
@@ -398,8 +405,10 @@ static bool take_margin(Listing *listing, ListingItem *item) {
         give_name(listing, span_of(""), true, item);
         return true;
     case MARGIN_DOUBTFUL:
-        *item = (ListingItem){.kind = ITEM_LABEL, .text = margin->name};
-        return listing->macros.definition_depth == 0;
+        if (listing->macros.definition_depth > 0)
+            return false;
+        give_name(listing, margin->name, false, item);
+        return true;
     case MARGIN_SYMBOL:
         give_name(listing, margin->name, function_tracker_take_symbol(&listing->functions, margin), item);
         return true;
@@ -450,20 +459,28 @@ static bool read_line(Listing *listing, ListingItem *item) {
         listing->is_continued = span_ends(scan_trim(line), "\\");
         return false;
     }
-    if (span_ends(scan_trim(line), ":") && margin_is_otool_heading(lines_peek(&listing->lines)))
+    if (span_ends(scan_trim_end(line), ":") && margin_is_otool_heading(lines_peek(&listing->lines)))
         return false;
-    listing->margin = listing->is_in_comment ? (Margin){.text = line}
-                                             : margin_read(&listing->margin_state, listing->isa, line);
+    if (listing->is_in_comment)
+        listing->margin = (Margin){.text = line};
+    else
+        margin_read(&listing->margin_state, listing->isa, line, &listing->margin);
     return take_margin(listing, item);
+}
+
+static bool read_item(Listing *listing, ListingItem *item) {
+    Statement repeated;
+    if (expansion_next(&listing->expansion, &repeated))
+        return read_statement(listing, repeated, item);
+    if (listing->rest.size == 0 && read_line(listing, item))
+        return true;
+    return listing->rest.size > 0 && read_piece(listing, item);
 }
 
 bool listing_next(Listing *listing, ListingItem *item) {
     while (!listing->is_finished && listing->error.kind == ERROR_NONE) {
         *item = (ListingItem){0};
-        Statement repeated;
-        if (expansion_next(&listing->expansion, &repeated) ? read_statement(listing, repeated, item)
-            : listing->rest.size                           ? read_piece(listing, item)
-                                                           : read_line(listing, item)) {
+        if (read_item(listing, item)) {
             item->line = listing->options.numbers_by_source ? listing->places.current.line
                          : item->line                       ? item->line
                                                             : listing->lines.number;

@@ -70,6 +70,9 @@ typedef struct {
 /* The same for lines that are open, with the limit LISTING_LINE_LIMIT. It takes them over. */
 Listing *listing_open_lines(Lines *lines, Isa isa, const ListingOptions *options, Error *error);
 
+/* Whether a file whose first line with text is this one is objdump's, which has no macros and no markers. */
+bool listing_starts_disassembly(Isa isa, Span line);
+
 /* The MacroLanguage bits of the text so far. */
 unsigned listing_macro_languages(const Listing *listing);
 

@@ -46,14 +46,15 @@ static bool is_word_character(char c) {
 }
 
 /* Most statements are instructions or common directives, so a keyword's first letters are tried first. */
-static bool may_be_keyword(char mark, Span word) {
-    if (word.size < 2 || word.size > LONGEST_KEYWORD)
+static bool may_start_keyword(char mark, Span text) {
+    if (text.size < 2)
         return false;
-    const char first = to_lower(word.data[0]), second = to_lower(word.data[1]);
+    const char first = to_lower(text.data[0]), second = to_lower(text.data[1]);
     if (mark == '\0')
         return (first == 'i' && second == 'f') || (first == 'e' && (second == 'l' || second == 'n')) ||
                (first == 'r' && second == 'e');
-    return mark != '.' || (strchr("eimru", first) || (first == 's' && word.size == 3));
+    return mark != '.' || strchr("eimru", first) ||
+           (scan_starts(text, "set") && !is_name_character(scan_peek(span_from(text, 3))));
 }
 
 static KeywordKind take_keyword(Span *rest, MacroLanguage *language) {
@@ -64,8 +65,8 @@ static KeywordKind take_keyword(Span *rest, MacroLanguage *language) {
     Span after = span_from(*rest, mark != '\0');
     if (mark == '#')
         scan_blanks(&after);
-    const Span word = scan_name(&after);
-    if (!may_be_keyword(mark, word))
+    const Span word = may_start_keyword(mark, after) ? scan_name(&after) : span_of("");
+    if (word.size < 2 || word.size > LONGEST_KEYWORD)
         return KEYWORD_NONE;
     char lower[LONGEST_KEYWORD];
     for (size_t i = 0; i < word.size; i++)
@@ -95,6 +96,7 @@ static bool has_dumped_address(Span line) {
 }
 
 bool macros_may_be_in(Span line) {
+    static const bool ends_statement[256] = {[':'] = true, [';'] = true};
     MacroLanguage language;
     if (has_dumped_address(line))
         return false;
@@ -103,9 +105,7 @@ bool macros_may_be_in(Span line) {
         scan_blanks(&rest);
         if (take_keyword(&rest, &language) <= KEYWORD_INCLUDE || scan_starts(rest, "times"))
             return true;
-        while (start < line.size && line.data[start] != ':' && line.data[start] != ';')
-            start++;
-        start++;
+        start = scan_to_mark(line, start, ends_statement) + 1;
     }
     return false;
 }

@@ -24,16 +24,19 @@ static bool is_percent_character(char c) {
     return is_digit(c) || c == '.' || c == '%' || is_blank(c);
 }
 
+static inline bool take_address(Span *rest, uint64_t *address) {
+    uint64_t value = 0;
+    size_t size = 0;
+    for (; size < rest->size && is_hex_digit(rest->data[size]); size++)
+        value = value << 4 | hex_digit_value(rest->data[size]);
+    scan_advance(rest, size);
+    *address = value;
+    return size > 0 && size <= 16;
+}
+
 bool margin_read_address(Span text, uint64_t *address) {
     span_consume(&text, "0x");
-    *address = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        char c = to_lower(text.data[i]);
-        if (!is_hex_digit(c))
-            return false;
-        *address = *address << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
-    }
-    return text.size > 0 && text.size <= 16;
+    return take_address(&text, address) && text.size == 0;
 }
 
 /* Some mnemonics are hexadecimal too (fadd, dc), so only the groups that the ISA has count as bytes. */
@@ -65,8 +68,10 @@ static bool skip_bytes(Isa isa, Span *rest) {
 }
 
 static bool is_relocation(Span text) {
-    Span word = scan_while(&text, is_not_blank);
-    return word.size > 6 && word.data[0] < 'a' &&
+    if (scan_peek(text) >= 'a')
+        return false;
+    const Span word = scan_while(&text, is_not_blank);
+    return word.size > 6 &&
            (span_starts(word, "R_") || span_contains(word, "_RELOC_") || span_starts(word, "IMAGE_REL_"));
 }
 
@@ -123,14 +128,16 @@ static bool take_symbol(Span *rest, Span *name) {
     return span_cut(inside, "> ", name, rest);
 }
 
-static Margin finish_dumped(Margin margin, Isa isa, Span rest) {
-    scan_while(&rest, is_drawing);
-    if (skip_bytes(isa, &rest))
-        margin.kind = MARGIN_DUMPED;
-    margin.text = rest;
-    if (is_relocation(rest) || (rest.size == 0 && margin.kind == MARGIN_DUMPED))
-        margin.kind = MARGIN_NOTHING;
-    return margin;
+/* Reads what follows the address. */
+static void finish_dumped(Margin *margin, Isa isa, Span rest) {
+    scan_blanks(&rest);
+    if (!is_alphanumeric(scan_peek(rest)))
+        scan_while(&rest, is_drawing);
+    if (is_hex_digit(scan_peek(rest)) && skip_bytes(isa, &rest))
+        margin->kind = MARGIN_DUMPED;
+    margin->text = rest;
+    if (is_relocation(rest) || (rest.size == 0 && margin->kind == MARGIN_DUMPED))
+        margin->kind = MARGIN_NOTHING;
 }
 
 /* `f:`, `add: // @add` and `a::b():` have no address, although they start like one. */
@@ -150,7 +157,8 @@ static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margi
             found.kind = MARGIN_DOUBTFUL;
         if (found.kind == MARGIN_DOUBTFUL && only_a_label_precedes(rest))
             return false;
-        *margin = finish_dumped(found, isa, rest);
+        *margin = found;
+        finish_dumped(margin, isa, rest);
         return true;
     }
     scan_blanks(&rest);
@@ -158,12 +166,12 @@ static bool read_addressed(MarginState *state, Isa isa, Span rest, Margin *margi
         return false;
     if (!take_symbol(&rest, &found.name) && !is_long)
         return false;
+    *margin = found;
     if (scan_trim(rest).size == 0 && found.name.data != word.data) {
         state->needs_address = !state->is_profile || state->needs_address;
-        found.kind = MARGIN_SYMBOL;
-        *margin = found;
+        margin->kind = MARGIN_SYMBOL;
     } else {
-        *margin = finish_dumped(found, isa, rest);
+        finish_dumped(margin, isa, rest);
     }
     return true;
 }
@@ -270,6 +278,11 @@ static bool read_source_place(Span line, Margin *margin) {
     return place_parse(line, &margin->source_file, &margin->source_line);
 }
 
+bool margin_is_file_heading(Span line) {
+    return memchr(line.data, ':', line.size) &&
+           (span_contains(line, ":     file format ") || span_contains(line, ":\tfile format "));
+}
+
 static bool read_heading(MarginState *state, Span line, Margin *margin) {
     static const char *const openings[] = {"Archive : ", "In archive ",      "Address range ", "(gdb)",
                                            "(lldb)",     "Reading symbols ", "-----",          "..."};
@@ -301,8 +314,7 @@ static bool read_heading(MarginState *state, Span line, Margin *margin) {
     for (size_t i = 0; i < COUNT_OF(openings); i++)
         if (line.data[0] == openings[i][0] && span_starts(line, openings[i]))
             return true;
-    if (memchr(line.data, ':', line.size) &&
-        (span_contains(line, ":     file format ") || span_contains(line, ":\tfile format "))) {
+    if (margin_is_file_heading(line)) {
         margin->kind = MARGIN_FILE;
         return true;
     }
@@ -344,7 +356,8 @@ static Margin read_after_columns(MarginState *state, Isa isa, Span line, Span re
     rest = skip_other_address(rest, &margin);
     if (margin.has_address) {
         margin.kind = MARGIN_DUMPED;
-        return finish_dumped(margin, isa, rest);
+        finish_dumped(&margin, isa, rest);
+        return margin;
     }
     if (state->is_profile || span_starts(rest, "=>") || span_starts(rest, "->")) {
         span_consume(&rest, "=>");
@@ -372,7 +385,7 @@ static Margin read_after_columns(MarginState *state, Isa isa, Span line, Span re
     return (Margin){.kind = state->is_profile ? MARGIN_DUMPED : MARGIN_PLAIN, .text = rest};
 }
 
-Margin margin_read(MarginState *state, Isa isa, Span line) {
+static Margin read_any_line(MarginState *state, Isa isa, Span line) {
     Margin margin = {.kind = MARGIN_NOTHING};
     Span rest = scan_trim(line), columns = {0}, place;
     state->is_in_symbols &= rest.size > 0;
@@ -392,4 +405,38 @@ Margin margin_read(MarginState *state, Isa isa, Span line) {
     if (span_cut(margin.text, "// ", &rest, &place))
         place_parse(scan_trim(place), &margin.source_file, &margin.source_line);
     return margin;
+}
+
+/* "  2f3a0:  add a0, a1" */
+static bool read_usual_dumped(Isa isa, Span rest, Margin *margin) {
+    if (scan_while(&rest, is_blank).size == 0)
+        return false;
+    if (!take_address(&rest, &margin->address) || !span_consume(&rest, ":") || !is_blank(scan_peek(rest)))
+        return false;
+    margin->kind = MARGIN_DUMPED;
+    margin->has_address = true;
+    margin->source_line = 0;
+    margin->share = (SampleShare){0};
+    finish_dumped(margin, isa, scan_trim_end(rest));
+    return true;
+}
+
+/* "  mov a0, a1" or "  .loc 1 5". No heading starts so and lacks both marks, and no address or byte does. */
+static bool read_usual_source(Span line, Margin *margin) {
+    const Span text = scan_trim(line);
+    const char first = scan_peek(span_from(text, scan_peek(text) == '.'));
+    Span after = text;
+    scan_while(&after, is_hex_digit);
+    if (first < 'a' || first > 'z' || !is_name_character(scan_peek(after)) ||
+        memchr(text.data, ':', text.size) || memchr(text.data, '&', text.size))
+        return false;
+    *margin = (Margin){.kind = MARGIN_PLAIN, .text = text};
+    return true;
+}
+
+/* Nearly every line of a large file is of one of two kinds, which are tried before all else. */
+void margin_read(MarginState *state, Isa isa, Span line, Margin *margin) {
+    if (state->is_profile || state->is_go || state->is_in_symbols ||
+        !(state->needs_address ? read_usual_dumped(isa, line, margin) : read_usual_source(line, margin)))
+        *margin = read_any_line(state, isa, line);
 }

@@ -41,7 +41,10 @@ typedef struct {
     bool is_in_symbols;
 } MarginState;
 
-Margin margin_read(MarginState *state, Isa isa, Span line);
+void margin_read(MarginState *state, Isa isa, Span line, Margin *margin);
+
+/* Whether this is objdump's "a.out: file format elf64-x86-64". */
+bool margin_is_file_heading(Span line);
 
 /* Whether otool's heading of a section starts the text. The line before it is a file's name, not a label. */
 bool margin_is_otool_heading(Span text);

@@ -24,16 +24,16 @@ static inline void shape_add_trait(Shape *shape, char trait) {
     }
 }
 
+static inline bool starts_with(const char *text, const char *prefix) {
+    return text[0] == prefix[0] && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static inline bool mnemonic_starts(const Instruction *instruction, const char *prefix) {
-    return strncmp(instruction->mnemonic, prefix, strlen(prefix)) == 0;
+    return starts_with(instruction->mnemonic, prefix);
 }
 
 static inline bool mnemonic_is(const Instruction *instruction, const char *name) {
-    return strcmp(instruction->mnemonic, name) == 0;
-}
-
-static inline bool starts_with(const char *text, const char *prefix) {
-    return text[0] == prefix[0] && strncmp(text, prefix, strlen(prefix)) == 0;
+    return instruction->mnemonic[0] == name[0] && strcmp(instruction->mnemonic, name) == 0;
 }
 
 /* For reading effects. */

@@ -1,5 +1,17 @@
 #include "isa/scan.h"
 
+#define IS_DIGIT(c) ((c) >= '0' && (c) <= '9')
+#define IS_LETTER_TO(c, last) (((c) | ' ') >= 'a' && ((c) | ' ') <= (last))
+#define CLASS_OF(c)                                                                                          \
+    (CHARACTER_HEX_DIGIT * (IS_DIGIT(c) || IS_LETTER_TO(c, 'f')) +                                           \
+     CHARACTER_OF_NAME *                                                                                     \
+         (IS_DIGIT(c) || IS_LETTER_TO(c, 'z') || (c) == '_' || (c) == '.' || (c) == '$' || (c) >= 0x80))
+#define CLASSES_4(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
+#define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
+#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
+
+const uint8_t CHARACTER_CLASSES[256] = {CLASSES_64(0), CLASSES_64(64), CLASSES_64(128), CLASSES_64(192)};
+
 bool scan_numbered(Span name, const char *prefix, unsigned last, uint8_t *number) {
     for (; *prefix; prefix++) {
         if (to_lower(scan_peek(name)) != *prefix)
@@ -22,15 +34,15 @@ Span scan_mnemonic(Span *rest, unsigned *prefixes) {
 }
 
 Span scan_field(Span *rest) {
-    const uint64_t marks = CHARACTER_BIT(',') | CHARACTER_BIT('"') | CHARACTER_BIT('(') | CHARACTER_BIT(')') |
-                           CHARACTER_BIT('<') | CHARACTER_BIT('>');
+    static const bool is_mark[256] = {[','] = true, ['"'] = true, ['('] = true, [')'] = true, ['<'] = true,
+                                      ['>'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
     int depth = 0;
     int angles = 0; /* of a demangled template */
     bool quoted = false;
     size_t size = 0;
     for (; size < rest->size; size++) {
         char c = rest->data[size];
-        if ((unsigned char)c < '@' ? !is_among(c, marks) : is_letter(c))
+        if (!is_mark[(unsigned char)c])
             continue;
         quoted ^= c == '"';
         if (quoted)

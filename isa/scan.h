@@ -21,18 +21,21 @@ static inline bool is_letter(char c) {
     return (unsigned)((c | ' ') - 'a') <= 'z' - 'a';
 }
 
+/* A table, because a test of several ranges is mispredicted at every other digit of an address. */
+enum { CHARACTER_HEX_DIGIT = 1, CHARACTER_OF_NAME = 2 };
+extern const uint8_t CHARACTER_CLASSES[256];
+
 static inline bool is_hex_digit(char c) {
-    return is_digit(c) || (unsigned)((c | ' ') - 'a') <= 'f' - 'a';
+    return CHARACTER_CLASSES[(unsigned char)c] & CHARACTER_HEX_DIGIT;
 }
 
 static inline bool is_name_character(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$' || (unsigned char)c >= 0x80;
+    return CHARACTER_CLASSES[(unsigned char)c] & CHARACTER_OF_NAME;
 }
 
-/* Whether `c` is one of a set of characters below '@'; with CHARACTER_BIT the test is one shift. */
-#define CHARACTER_BIT(c) (UINT64_C(1) << (c))
-static inline bool is_among(char c, uint64_t set) {
-    return (unsigned char)c < '@' && (set >> (unsigned char)c & 1);
+/* `c` is a hexadecimal digit. */
+static inline unsigned hex_digit_value(char c) {
+    return ((unsigned)c & 15) + 9 * ((unsigned)c >> 6);
 }
 
 /* The first character, or NUL at the end. */
@@ -54,15 +57,30 @@ static inline Span scan_while(Span *rest, bool (*accepts)(char)) {
     return scan_advance(rest, size);
 }
 
+/* The offset of the first character from `at` on that the table marks, or the size. */
+static inline size_t scan_to_mark(Span text, size_t at, const bool is_mark[static 256]) {
+    const unsigned char *const bytes = (const unsigned char *)text.data;
+    while (at + 4 <= text.size &&
+           !(is_mark[bytes[at]] | is_mark[bytes[at + 1]] | is_mark[bytes[at + 2]] | is_mark[bytes[at + 3]]))
+        at += 4;
+    while (at < text.size && !is_mark[bytes[at]])
+        at++;
+    return at;
+}
+
 static inline void scan_blanks(Span *rest) {
     scan_while(rest, is_blank);
 }
 
-static inline Span scan_trim(Span text) {
-    scan_blanks(&text);
+static inline Span scan_trim_end(Span text) {
     while (text.size && is_blank(text.data[text.size - 1]))
         text.size--;
     return text;
+}
+
+static inline Span scan_trim(Span text) {
+    scan_blanks(&text);
+    return scan_trim_end(text);
 }
 
 /* Takes `c`, and the blanks after it, if it comes next. */
@@ -81,24 +99,34 @@ static inline Span scan_name(Span *rest) {
     return name;
 }
 
-/* Whether `text`, in any letter case, is the lower-case `word`. */
-static inline bool scan_is(Span text, const char *word) {
-    for (size_t i = 0; i < text.size; i++)
-        if (!word[i] || to_lower(text.data[i]) != word[i])
+/* Whether `text`, in any letter case, starts with the lower-case `prefix`. For a literal the compiler knows
+ * the length, and unrolls the loop. */
+static inline bool scan_starts(Span text, const char *prefix) {
+    const size_t size = strlen(prefix);
+    if (text.size < size)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        if ((is_letter(prefix[i]) ? text.data[i] | ' ' : text.data[i]) != prefix[i])
             return false;
-    return word[text.size] == '\0';
+    return true;
 }
 
-static inline bool scan_starts(Span text, const char *prefix) {
-    return scan_is(span_before(text, strlen(prefix)), prefix);
+static inline bool scan_is(Span text, const char *word) {
+    return text.size == strlen(word) && scan_starts(text, word);
 }
 
 /* The index of `text` among `count` lower-case words, or -1. */
 static inline int scan_find(Span text, const char *const *words, size_t count) {
-    char first = to_lower(scan_peek(text));
-    for (size_t i = 0; i < count; i++)
-        if (words[i][0] == first && scan_is(text, words[i]))
+    const char first = to_lower(scan_peek(text));
+    for (size_t i = 0; i < count; i++) {
+        size_t size = 0;
+        if (words[i][0] != first)
+            continue;
+        while (size < text.size && words[i][size] && words[i][size] == to_lower(text.data[size]))
+            size++;
+        if (size == text.size && !words[i][size])
             return (int)i;
+    }
     return -1;
 }
 

@@ -50,6 +50,8 @@ static unsigned parse_trait(Span word, unsigned *vl) {
 
 Variant variant_parse(const char *name) {
     Variant variant = {0};
+    if (!name || !name[0])
+        return variant;
     Span rest = span_of(name);
     Span after = rest;
     Span sew;

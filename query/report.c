@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/json_read.h"
 #include "base/text.h"
-#include "query/table.h"
+#include "query/laid_row.h"
 
 #include <errno.h>
 #include <math.h>
@@ -318,14 +318,17 @@ bool report_end_row(Report *report, Error *error) {
 }
 
 void report_line(Report *report, TextStyle style, const char *format, ...) {
-    if (!report_is_table(report))
-        return;
     va_list arguments;
     va_start(arguments, format);
     buffer_truncate(&report->scratch, 0);
     buffer_vformat(&report->scratch, format, arguments);
     va_end(arguments);
-    table_add_prose(&report->table, buffer_span(&report->scratch), style);
+    report_prose(report, style, buffer_span(&report->scratch));
+}
+
+void report_prose(Report *report, TextStyle style, Span text) {
+    if (report_is_table(report))
+        table_add_prose(&report->table, text, style);
 }
 
 /* The empty line waits for more to follow, so that none ends the output. */
@@ -346,25 +349,14 @@ void report_switch_columns(Report *report, const ReportColumn *columns, size_t c
     add_fields(report, columns);
 }
 
-bool report_laid_row(Report *report, const LaidCell *cells, size_t count, Error *error) {
-    Buffer *const output = &report->output;
+LaidRow report_start_laid_row(Report *report) {
     if (report->table.cells.count > 0)
-        table_flush(&report->table, output);
-    size_t owed = 0;
-    for (const LaidCell *cell = cells; cell < cells + count; cell++) {
-        owed += cell->padding;
-        if (cell->text.size == 0 || !buffer_reserve(output, owed + cell->text.size))
-            continue;
-        memset(output->data + output->size, ' ', owed);
-        output->size += owed;
-        owed = 0;
-        if (report->table.has_colour) {
-            table_add_styled(&report->table, cell->text, cell->style, output);
-        } else {
-            memcpy(output->data + output->size, cell->text.data, cell->text.size);
-            output->size += cell->text.size;
-        }
-    }
+        table_flush(&report->table, &report->output);
+    return (LaidRow){.output = &report->output, .has_colour = report->table.has_colour};
+}
+
+bool report_end_laid_row(Report *report, Error *error) {
+    Buffer *const output = &report->output;
     buffer_add_char(output, '\n');
     if (output->size < FLUSH_BYTES)
         return true;

@@ -91,16 +91,7 @@ bool report_put_row(Report *report, Span row, Error *error);
 /* A line of prose between a table's rows, wrapped to the terminal; JSON and CSV leave it out. The header
  * comes just before the first row, so earlier lines are a title. */
 void report_line(Report *report, TextStyle style, const char *format, ...) PRINTF_LIKE(3);
-
-/* A cell of a row that the caller lays out itself. The text must be printable, and fit the column. */
-typedef struct {
-    Span text;
-    size_t padding; /* the spaces before it */
-    TextStyle style;
-} LaidCell;
-
-/* Prints such a row at once, after any prose, which is several times faster than a table's own layout. */
-bool report_laid_row(Report *report, const LaidCell *cells, size_t count, Error *error);
+void report_prose(Report *report, TextStyle style, Span text);
 
 /* Ends a table with an empty line; later rows get a header and widths of their own. */
 void report_break(Report *report);

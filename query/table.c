@@ -39,14 +39,9 @@ bool table_add_column(Table *table, ReportColumn column) {
 
 static void add_cell(Table *table, Span text, TableCell cell) {
     cell.start = table->text.size;
-    const bool is_plain = text_is_plain(text);
-    if (is_plain)
-        buffer_add(&table->text, text);
-    else
-        text_add_printable(&table->text, text);
+    cell.width = (uint32_t)text_add_printable(&table->text, text);
     const size_t size = table->text.size - cell.start;
     cell.size = (uint32_t)size;
-    cell.width = (uint32_t)(is_plain ? size : text_width(span_from(buffer_span(&table->text), cell.start)));
     if (table->text.failed || size > UINT32_MAX || !ARRAY_PUSH(&table->cells, cell))
         table->failed = true;
 }
@@ -163,17 +158,21 @@ static Span take_line(Span *rest, size_t width) {
     return line;
 }
 
-void table_add_styled(const Table *table, Span text, TextStyle style, Buffer *output) {
+void text_add_styled(Buffer *output, Span text, TextStyle style) {
     static const char *const codes[] = {
         [STYLE_STRONG] = "\033[1m",     [STYLE_FAINT] = "\033[2m", [STYLE_GOOD] = "\033[32m",
         [STYLE_WARNING] = "\033[1;33m", [STYLE_BAD] = "\033[31m",
     };
-    const bool is_styled = table->has_colour && style != STYLE_PLAIN && text.size > 0;
+    const bool is_styled = style != STYLE_PLAIN && text.size > 0;
     if (is_styled)
         buffer_add_text(output, codes[style]);
     buffer_add(output, text);
     if (is_styled)
         buffer_add_text(output, "\033[0m");
+}
+
+static void add_styled(const Table *table, Span text, TextStyle style, Buffer *output) {
+    text_add_styled(output, text, table->has_colour ? style : STYLE_PLAIN);
 }
 
 static void add_spaces(Buffer *output, size_t count) {
@@ -201,7 +200,7 @@ static bool print_line(Table *table, const TableCell *cells, Buffer *output) {
         owed += before;
         if (text.size > 0) {
             add_spaces(output, owed);
-            table_add_styled(table, text, cells ? cells[i].style : STYLE_STRONG, output);
+            add_styled(table, text, cells ? cells[i].style : STYLE_STRONG, output);
             owed = 0;
         }
         owed += padding - before + GAP;
@@ -273,7 +272,7 @@ static void print_prose(const Table *table, const TableCell *cell, Buffer *outpu
         indent++;
     do {
         add_spaces(output, indent);
-        table_add_styled(table, take_line(&rest, table->line_width - indent), cell->style, output);
+        add_styled(table, take_line(&rest, table->line_width - indent), cell->style, output);
         buffer_add_char(output, '\n');
     } while (rest.size > 0);
 }

@@ -52,8 +52,8 @@ void table_add_prose(Table *table, Span text, TextStyle style);
 const TableCell *table_keep_cells(const Table *table, size_t first, Arena *arena);
 void table_repeat_cells(Table *table, const TableCell *cells, size_t count);
 
-/* Appends printable text, in colour where the table has that. */
-void table_add_styled(const Table *table, Span text, TextStyle style, Buffer *output);
+/* Appends printable text between a terminal's codes for the style. */
+void text_add_styled(Buffer *output, Span text, TextStyle style);
 
 bool table_is_full(const Table *table);
 /* Appends the rows held, under a header, and forgets them. */

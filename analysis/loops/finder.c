@@ -31,11 +31,7 @@ static bool push_label(LoopFinder *finder, Span name, size_t line_index) {
            map_put(&finder->last_label, name, finder->labels.count - 1);
 }
 
-/* Forgets the older half of the lines once there are too many. */
-static bool make_room(LoopFinder *finder) {
-    if (finder->lines.count + finder->labels.count < 4 * (size_t)LONGEST_LOOP &&
-        finder->text.size < TEXT_LIMIT)
-        return true;
+static bool forget_older_half(LoopFinder *finder) {
     LoopFinder old = *finder;
     *finder = (LoopFinder){.has_forgotten = true,
                            .instruction_count = old.instruction_count,
@@ -60,6 +56,12 @@ static bool make_room(LoopFinder *finder) {
             is_kept = is_kept && map_put(&finder->forgotten_labels, loop_finder_text(&old, label->name), 0);
     loop_finder_release(&old);
     return is_kept;
+}
+
+static inline bool make_room(LoopFinder *finder) {
+    return (finder->lines.count + finder->labels.count < 4 * (size_t)LONGEST_LOOP &&
+            finder->text.size < TEXT_LIMIT) ||
+           forget_older_half(finder);
 }
 
 bool loop_finder_add_label(LoopFinder *finder, Span name, Error *error) {
@@ -97,10 +99,14 @@ static size_t first_label_after(const LoopFinder *finder, size_t index) {
     return low;
 }
 
+static bool is_branch(Flow flow) {
+    return flow == FLOW_CONDITIONAL || flow == FLOW_JUMP;
+}
+
 /* The index of the line that the branch at `index` leads to, if that has been seen. */
 static size_t find_target(const LoopFinder *finder, size_t index) {
     const KeptLine *const branch = &finder->lines.items[index];
-    if (branch->flow != FLOW_CONDITIONAL && branch->flow != FLOW_JUMP)
+    if (!is_branch(branch->flow))
         return NOWHERE;
     const Span name = loop_finder_text(finder, branch->target);
     size_t label = 0;
@@ -192,28 +198,35 @@ static bool is_unlinked_tail_call(const ListingItem *item) {
 }
 
 static bool keep_line(LoopFinder *finder, const ListingItem *item, const Resolution *resolution) {
-    const KeptLine *const previous =
-        finder->lines.count ? &finder->lines.items[finder->lines.count - 1] : NULL;
-    const KeptLine line = {
-        .line = item->line,
-        .ordinal = finder->instruction_count++,
-        .alignment = item->alignment,
-        .is_unexpanded = item->is_unexpanded || (item->follows_include && resolution->status == UNRESOLVED),
-        .place = item->place,
-        .share = item->share,
-        .text = keep_text(finder, item->text),
-        .syntax = item->syntax,
-        .form = resolution->form,
-        .other_encoding = resolution->other_encoding,
-        .flow = item->flow,
-        .address = item->has_address || !previous ? item->address : previous->address,
-        .has_address = item->has_address,
-        .target = keep_text(finder, item->target),
-        .target_is_ahead = item->target_is_ahead,
-        .has_target_address = item->has_target_address,
-        .target_address = item->target_address,
-    };
-    return ARRAY_PUSH(&finder->lines, line) && !finder->text.failed;
+    const uint64_t address = item->has_address || finder->lines.count == 0
+                                 ? item->address
+                                 : finder->lines.items[finder->lines.count - 1].address;
+    const KeptText text = keep_text(finder, item->text);
+    const KeptText target = keep_text(finder, item->target);
+    return !finder->text.failed &&
+           ARRAY_PUSH(&finder->lines,
+                      (KeptLine){
+                          .line = item->line,
+                          .ordinal = finder->instruction_count++,
+                          .alignment = item->alignment,
+                          .is_unexpanded = item->is_unexpanded ||
+                                           (item->follows_include && resolution->status == UNRESOLVED),
+                          .place = item->place,
+                          .share = item->share,
+                          .text = text,
+                          .syntax = item->syntax,
+                          .form = resolution->form,
+                          .other_encoding = resolution->other_encoding,
+                          .flow = item->flow,
+                          .address = address,
+                          .has_address = item->has_address,
+                          .target = target,
+                          .target_is_ahead = item->target_is_ahead,
+                          .has_target_address = item->has_target_address,
+                          .target_address = item->target_address,
+                          .came_from = NOWHERE,
+                          .taken_branches = 0,
+                      });
 }
 
 static void note_overlong(LoopFinder *finder) {
@@ -222,7 +235,7 @@ static void note_overlong(LoopFinder *finder) {
 }
 
 static bool leads_to_forgotten(const LoopFinder *finder, const ListingItem *item) {
-    if (!finder->has_forgotten || (item->flow != FLOW_CONDITIONAL && item->flow != FLOW_JUMP))
+    if (!finder->has_forgotten)
         return false;
     return item->has_target_address
                ? item->target_address >= finder->first_address &&
@@ -240,11 +253,11 @@ bool loop_finder_add(LoopFinder *finder, const ListingItem *item, const Resoluti
     if (!make_room(finder) || !keep_line(finder, item, resolution))
         return FAIL_MEMORY(error);
     const size_t last = finder->lines.count - 1;
-    const size_t head = find_target(finder, last);
     if (last == 0 && !finder->has_forgotten)
         finder->first_address = item->address;
-    if (is_unlinked_tail_call(item))
+    if (!is_branch(item->flow) || is_unlinked_tail_call(item))
         return true;
+    const size_t head = find_target(finder, last);
     const bool is_overlong = head <= last ? last - head > LONGEST_LOOP : leads_to_forgotten(finder, item);
     if (is_overlong)
         note_overlong(finder);

@@ -1,23 +1,30 @@
 #include "isa/parts.h"
 
-static Flow flow(Span name, Span operands) {
-    static const char *const comparisons[] = {"beq", "bne", "blt", "bge", "bgt", "ble"};
+static Flow flow_of_jump(Span name, Span operands) {
     Register first;
-    if (!strchr("bcjmrst", to_lower(name.data[0])) || (name.size < 3 && to_lower(name.data[0]) != 'j'))
-        return FLOW_NEXT;
-    if (scan_starts(name, "c."))
-        scan_advance(&name, 2);
-    if (scan_find(span_before(name, 3), comparisons, COUNT_OF(comparisons)) >= 0)
-        return FLOW_CONDITIONAL;
-    if (scan_is(name, "ret") || scan_starts(name, "cm.popret") || scan_is(name, "mret") ||
-        scan_is(name, "sret"))
-        return FLOW_RETURN;
-    if (to_lower(scan_peek(name)) != 'j')
-        return scan_is(name, "call") ? FLOW_CALL : scan_is(name, "tail") ? FLOW_JUMP : FLOW_NEXT;
-    bool has_register = riscv_read_register(scan_name(&operands), &first);
+    const bool has_register = riscv_read_register(scan_name(&operands), &first);
     if (scan_is(name, "jr") && has_register && first.number == 1)
         return FLOW_RETURN;
     return scan_starts(name, "jal") && !(has_register && first.is_zero) ? FLOW_CALL : FLOW_JUMP;
+}
+
+static Flow flow(Span name, Span operands) {
+    static const char *const comparisons[] = {"beq", "bne", "blt", "bge", "bgt", "ble"};
+    if (scan_starts(name, "c."))
+        scan_advance(&name, 2);
+    switch (to_lower(scan_peek(name))) {
+    case 'b':
+        return scan_find(span_before(name, 3), comparisons, COUNT_OF(comparisons)) >= 0 ? FLOW_CONDITIONAL
+                                                                                        : FLOW_NEXT;
+    case 'c':
+        return scan_is(name, "call") ? FLOW_CALL : scan_starts(name, "cm.popret") ? FLOW_RETURN : FLOW_NEXT;
+    case 'j':
+        return flow_of_jump(name, operands);
+    default:
+        if (scan_is(name, "ret") || scan_is(name, "mret") || scan_is(name, "sret"))
+            return FLOW_RETURN;
+        return scan_is(name, "tail") ? FLOW_JUMP : FLOW_NEXT;
+    }
 }
 
 static void find_target(Span name, Span operands, Span *target) {

@@ -25,16 +25,28 @@ static unsigned prefix_bit(Span word) {
     return is_other ? PREFIX_OTHER : 0;
 }
 
-/* Nearly every line has no prefix, and its first three letters show it. */
+/* Nearly every line has no prefix, and its first letters show it. */
 static bool may_be_prefix(Span text) {
     if (text.size < 3 || !is_name_character(text.data[2]) || text.data[0] == '{')
         return to_lower(scan_peek(text)) != 'j';
-    static const char starts[][4] = {"loc", "rep", "rex", "not", "bnd", "dat", "xac", "xre"};
-    const char start[4] = {to_lower(text.data[0]), to_lower(text.data[1]), to_lower(text.data[2])};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (memcmp(start, starts[i], sizeof start) == 0)
-            return true;
-    return text.size > 3 && to_lower(text.data[3]) == 'r' && memcmp(start, "add", sizeof start) == 0;
+    switch (to_lower(text.data[0])) {
+    case 'a':
+        return scan_starts(text, "addr");
+    case 'l':
+        return scan_starts(text, "lock");
+    case 'r':
+        return scan_starts(text, "rep") || scan_starts(text, "rex");
+    case 'n':
+        return scan_starts(text, "notr");
+    case 'x':
+        return scan_starts(text, "xac") || scan_starts(text, "xre");
+    case 'b':
+        return scan_starts(text, "bnd");
+    case 'd':
+        return scan_starts(text, "data");
+    default:
+        return false;
+    }
 }
 
 /* Takes the prefixes off the front of `rest`. One that ends the line is left, as its mnemonic. */

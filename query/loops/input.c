@@ -44,6 +44,8 @@ static void look_at(AssemblyFile *input, Span line) {
     if (memchr(line.data, 'M', line.size) && span_contains(line, "LLVM-MCA-BEGIN"))
         input->text.has_no_markers = false;
     input->may_have_macros = input->may_have_macros || macros_may_be_in(line);
+    if (!input->wants_names)
+        return;
     input->may_have_mangled =
         input->may_have_mangled || memchr(line.data, '?', line.size) ||
         (memchr(line.data, '_', line.size) &&
@@ -52,7 +54,10 @@ static void look_at(AssemblyFile *input, Span line) {
 
 static bool look_through(AssemblyFile *input, Lines *lines, Error *error) {
     Span line;
-    while (lines_next(lines, &line, error)) {
+    for (bool is_first = true; lines_next(lines, &line, error); is_first = !lines->has_content) {
+        if (is_first && !input->is_kept && !input->wants_names &&
+            listing_starts_disassembly(input->job.isa, line))
+            return true;
         look_at(input, line);
         if (input->is_kept && !keep(input, line, lines->is_overlong, error))
             return false;
@@ -190,7 +195,7 @@ static bool make_listing(AssemblyFile *input, const AnnotatorOptions *options, E
                     path);
     if (kind == BINARY_NONE && !path_is_source(path))
         return read_text(input, error);
-    input->options.shows_demangled = true;
+    input->wants_names = input->options.shows_demangled = true;
     if (kind == BINARY_NONE && access(path, R_OK) != 0)
         return file_fail_to_read(path, error);
     const bool is_made =
@@ -207,21 +212,20 @@ bool assembly_file_open(AssemblyFile *input, const char *path, const AnnotatorOp
         (AssemblyFile){.text = {.name = path, .has_no_markers = true, .reopen = reopen, .file = input},
                        .has_own_lines = true,
                        .path = path,
+                       .wants_names = options->function != NULL,
                        .job = {.toolchain = toolchain, .isa = options->cores.items[0]->isa, .name = path}};
     if (!toolchain)
         return read_text(input, error);
     if (!make_listing(input, options, error))
         return false;
-    const bool wants_names = options->function || input->options.shows_demangled;
     ListingSurvey survey = {0};
-    if (((input->may_have_macros || (wants_names && input->may_have_mangled)) &&
-         !survey_listing(input, &survey, error)) ||
+    if (((input->may_have_macros || input->may_have_mangled) && !survey_listing(input, &survey, error)) ||
         (survey.languages && !expand_macros(input, &survey, error)))
         return false;
     if (toolchain->flags && !input->recipe && !survey.languages)
         toolchain->warn("--cflags has no effect: the file needs no compiler or preprocessor");
     input->options.names = &input->names;
-    return !wants_names || demangle_names(&input->job, &input->names, error);
+    return !input->wants_names || demangle_names(&input->job, &input->names, error);
 }
 
 void assembly_file_close(AssemblyFile *input) {

@@ -17,6 +17,7 @@ struct AssemblyFile {
     Buffer kept; /* all of a short input; a long one goes on to `spill` */
     bool has_spill;
     int spill; /* a descriptor */
+    bool wants_names;
     bool may_have_macros;
     bool may_have_mangled;
     ListingOptions options;

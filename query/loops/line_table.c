@@ -1,6 +1,5 @@
 #include "query/loops/line_table.h"
 
-#include "base/json.h"
 #include "base/text.h"
 #include "query/timing_fields.h"
 
@@ -95,6 +94,8 @@ static void format_cost(LineTable *table, const AnnotatedLine *line, size_t core
         buffer_add_text(text, line->reason);
     cells->remark = keep(table);
     cells->is_borrowed = line->cost->borrowed_row != NULL;
+    for (size_t i = 0; i < CELL_COUNT; i++)
+        cells->widths.of[i] = (uint8_t)span_before(cells->texts[i], UINT8_MAX).size;
 }
 
 static FormCells *form_cells(LineTable *table, const AnnotatedLine *line, size_t core_index) {
@@ -124,27 +125,14 @@ static FormCells *gap_cells(LineTable *table, const char *reason) {
         return NULL;
     buffer_truncate(&table->text, 0);
     buffer_format(&table->text, "not resolved: %s", reason);
-    *cells = (FormCells){{span_of("?"), span_of("?"), span_of("?")}, keep(table), false};
+    *cells = (FormCells){.texts = {span_of("?"), span_of("?"), span_of("?")}, .remark = keep(table)};
     return cells;
 }
 
-/* Disassemblers part a line with tabs, which need no escaping. */
 static void hold_text(LineTable *table, Span text, HeldLine *held) {
-    Buffer *const all = &table->held_text;
-    held->text = (KeptText){all->size, text.size};
-    held->width = text.size;
-    buffer_add(all, text);
-    if (all->failed || text.size == 0)
-        return;
-    char *const start = all->data + held->text.start;
-    for (char *tab = start; (tab = memchr(tab, '\t', (size_t)(start + text.size - tab)));)
-        *tab = ' ';
-    if (text_is_plain((Span){start, text.size}))
-        return;
-    buffer_truncate(all, held->text.start);
-    text_add_printable(all, text);
-    held->text.size = all->size - held->text.start;
-    held->width = text_width(span_from(buffer_span(all), held->text.start));
+    held->text.start = table->held_text.size;
+    held->width = text_add_printable(&table->held_text, text);
+    held->text.size = table->held_text.size - held->text.start;
 }
 
 bool line_table_add(LineTable *table, const Annotation *next, Error *error) {
@@ -180,25 +168,22 @@ static size_t larger(size_t left, size_t right) {
 }
 
 LineWidths line_table_measure(const LineTable *table, size_t count, size_t core_index) {
-    LineWidths widths = {strlen("line"), strlen("in all, for each port"), {3, 5, 4, 4, 4, 5}};
+    LineWidths widths = {.number = strlen("line"), .text = strlen("in all, for each port")};
+    CellWidths cells = {{3, 5, 4, 4, 4, 5}};
     size_t last_number = 0;
     for (const HeldLine *line = table->held.items; line < table->held.items + count; line++) {
         if (!line->cells || (core_index != SIZE_MAX && line->core_index != core_index))
             continue;
         last_number = larger(last_number, line->number);
         widths.text = larger(widths.text, line->width);
-        for (size_t i = 0; i < CELL_COUNT; i++)
-            widths.cells[i] = larger(widths.cells[i], line->cells->texts[i].size);
+        for (size_t i = 0; i < COUNT_OF(cells.of); i++)
+            cells.of[i] = line->cells->widths.of[i] > cells.of[i] ? line->cells->widths.of[i] : cells.of[i];
     }
+    for (size_t i = 0; i < CELL_COUNT; i++)
+        widths.cells[i] = cells.of[i];
     for (last_number /= 10000; last_number > 0; last_number /= 10)
         widths.number++;
     return widths;
-}
-
-Span line_table_number(LineTable *table, const HeldLine *line) {
-    buffer_truncate(&table->number, 0);
-    json_add_number(&table->number, (double)line->number);
-    return buffer_span(&table->number);
 }
 
 void line_table_lay_text(LineTable *table, const HeldLine *line, size_t width, LaidRow *row) {
@@ -250,13 +235,13 @@ static bool finish_row(LineTable *table, const PlainLayout *layout, LaidRow *row
         laid_row_left(row, cells->texts[CELL_FORM], cells->texts[CELL_FORM].size, widths[CELL_FORM], style);
     laid_row_left(row, cells->remark.size ? cells->remark : cells->texts[CELL_PORTS], 0, 0,
                   cells->remark.size ? STYLE_BAD : style);
-    return report_laid_row(table->report, row->cells, row->count, error);
+    return report_end_laid_row(table->report, error);
 }
 
 static bool print_header(LineTable *table, const PlainLayout *layout, Error *error) {
     const FormCells titles = {.texts = {span_of("lat"), span_of("rthru"), span_of("uops"), span_of("from"),
                                         span_of("form"), span_of("ports")}};
-    LaidRow row = {0};
+    LaidRow row = report_start_laid_row(table->report);
     laid_row_right(&row, span_of("line"), layout->widths.number, STYLE_STRONG);
     laid_row_left(&row, span_of("instruction"), strlen("instruction"), layout->widths.text, STYLE_STRONG);
     return finish_row(table, layout, &row, span_of("core"), &titles, STYLE_STRONG, error);
@@ -265,7 +250,6 @@ static bool print_header(LineTable *table, const PlainLayout *layout, Error *err
 static bool print_rows(LineTable *table, size_t count, Error *error) {
     const PlainLayout layout = plan_layout(table, count);
     bool has_header = false;
-    LaidRow row;
     for (const HeldLine *line = table->held.items; line < table->held.items + count; line++) {
         if (!line->cells) {
             report_line(table->report, STYLE_STRONG, "%.*s:", (int)line->text.size,
@@ -275,8 +259,7 @@ static bool print_rows(LineTable *table, size_t count, Error *error) {
         if (!has_header && !print_header(table, &layout, error))
             return false;
         has_header = true;
-        row.count = row.owed = 0;
-        laid_row_right(&row, line_table_number(table, line), layout.widths.number, STYLE_PLAIN);
+        LaidRow row = line_table_start_row(table, line, layout.widths.number);
         line_table_lay_text(table, line, layout.widths.text, &row);
         const Span core = span_of(layout.core ? core_label(table->cores->items[line->core_index]) : NULL);
         if (!finish_row(table, &layout, &row, core, line->cells, STYLE_PLAIN, error))
@@ -309,7 +292,7 @@ bool line_table_flush(LineTable *table, size_t ordinal, Error *error) {
     line_table_start_block(table);
     const bool is_printed = print_rows(table, count, error);
     forget(table, count);
-    return is_printed && buffer_check(&table->text, error) && buffer_check(&table->number, error);
+    return is_printed && buffer_check(&table->text, error);
 }
 
 void line_table_drop(LineTable *table) {
@@ -331,7 +314,6 @@ void line_table_release(LineTable *table) {
     map_release(&table->gaps);
     buffer_release(&table->held_text);
     buffer_release(&table->text);
-    buffer_release(&table->number);
     origins_release(&table->origins);
     arena_release(&table->arena);
 }

@@ -4,6 +4,7 @@
 #define PERFDB_QUERY_LOOPS_LINE_TABLE_H
 
 #include "analysis/annotator.h"
+#include "query/laid_row.h"
 #include "query/loops/origins.h"
 
 enum { TABLE_WIDTH = 120 };
@@ -18,11 +19,17 @@ typedef enum {
     CELL_COUNT
 } FormCell;
 
+/* By FormCell, in the size of a vector, so that the compiler compares them all at once. */
+typedef struct {
+    uint8_t of[16];
+} CellWidths;
+
 /* What all the lines of a form show, as printable text. */
 typedef struct {
     Span texts[CELL_COUNT];
     Span remark; /* empty unless the line has no cost */
     bool is_borrowed;
+    CellWidths widths;
 } FormCells;
 
 typedef struct {
@@ -33,26 +40,6 @@ typedef struct {
     size_t width;
     const FormCells *cells;
 } HeldLine;
-
-/* A row as it is laid out. Start from {0}. */
-typedef struct {
-    LaidCell cells[8 + MAX_PORTS];
-    size_t count;
-    size_t owed; /* spaces */
-} LaidRow;
-
-enum { COLUMN_GAP = 2 };
-
-static inline void laid_row_left(LaidRow *row, Span text, size_t text_width, size_t width, TextStyle style) {
-    row->cells[row->count++] = (LaidCell){text, row->owed, style};
-    row->owed = (width > text_width ? width - text_width : 0) + COLUMN_GAP;
-}
-
-static inline void laid_row_right(LaidRow *row, Span text, size_t width, TextStyle style) {
-    row->cells[row->count++] =
-        (LaidCell){text, row->owed + (width > text.size ? width - text.size : 0), style};
-    row->owed = COLUMN_GAP;
-}
 
 /* The widths of the columns that all tables of lines have. */
 typedef struct {
@@ -79,7 +66,6 @@ typedef struct {
     bool has_chain_marks;
     Arena arena;
     Buffer text;
-    Buffer number;
 } LineTable;
 
 /* The lines from here on are this annotator's. None may be held. */
@@ -100,8 +86,14 @@ void line_table_drop(LineTable *table);
 /* Of the first `count` held lines, on one core or with SIZE_MAX on all. */
 LineWidths line_table_measure(const LineTable *table, size_t count, size_t core_index);
 
-/* Each gives a cell of the line, which lasts until its next call. */
-Span line_table_number(LineTable *table, const HeldLine *line);
+/* Starts a row with the line's number. */
+static inline LaidRow line_table_start_row(const LineTable *table, const HeldLine *line, size_t width) {
+    char digits[INTEGER_DIGITS];
+    LaidRow row = report_start_laid_row(table->report);
+    laid_row_right(&row, span_of_integer(line->number, digits), width, STYLE_PLAIN);
+    return row;
+}
+
 void line_table_lay_text(LineTable *table, const HeldLine *line, size_t width, LaidRow *row);
 
 void line_table_release(LineTable *table);

@@ -21,7 +21,7 @@ typedef struct {
     size_t count;
     size_t left_out;
     LineWidths widths;
-    Buffer figures;    /* of the row at hand */
+    Buffer figure;
     bool *is_on_chain; /* for each line of the body */
     Arena arena;
 } LoopTable;
@@ -46,9 +46,9 @@ static void find_columns(LoopTable *view) {
         unplaced &= ~alike;
         buffer_truncate(&view->table->text, 0);
         port_names_describe(names, alike, &view->table->text);
-        buffer_truncate(&view->figures, 0);
-        text_add_printable(&view->figures, buffer_span(&view->table->text));
-        const Span title = span_of(arena_copy(&view->arena, buffer_span(&view->figures)));
+        buffer_truncate(&view->figure, 0);
+        text_add_printable(&view->figure, buffer_span(&view->table->text));
+        const Span title = span_of(arena_copy(&view->arena, buffer_span(&view->figure)));
         const double load = bounds->port_loads.cycles[port];
         const size_t figure = strlen("0.25") + (size_t)log10(fmax(1, fmin(load, 1e9)));
         view->columns[view->count++] =
@@ -102,22 +102,18 @@ static void add_shares(const LoopTable *view, const BodyLine *line, double *cycl
 /* Ends a row with its slots, its origin and its load on each column's ports. */
 static bool finish_row(LoopTable *view, LaidRow *row, double slots, Span origin, TextStyle style,
                        const double *cycles, Error *error) {
-    size_t ends[MAX_PORTS + 1];
-    buffer_truncate(&view->figures, 0);
-    text_add_figure(&view->figures, slots);
-    ends[0] = view->figures.size;
-    for (size_t i = 0; i < view->count; i++) {
-        if (cycles[i] >= 0.005)
-            json_add_number(&view->figures, round(cycles[i] * 100) / 100);
-        ends[i + 1] = view->figures.size;
-    }
-    const Span figures = buffer_span(&view->figures);
-    laid_row_right(row, span_before(figures, ends[0]), SLOTS_WIDTH, STYLE_PLAIN);
+    Buffer *const figure = &view->figure;
+    buffer_truncate(figure, 0);
+    text_add_figure(figure, slots);
+    laid_row_right(row, buffer_span(figure), SLOTS_WIDTH, STYLE_PLAIN);
     laid_row_left(row, origin, origin.size, view->widths.cells[CELL_ORIGIN], style);
-    for (size_t i = 0; i < view->count; i++)
-        laid_row_right(row, span_from(span_before(figures, ends[i + 1]), ends[i]), view->columns[i].width,
-                       STYLE_PLAIN);
-    return report_laid_row(view->table->report, row->cells, row->count, error);
+    for (size_t i = 0; i < view->count; i++) {
+        buffer_truncate(figure, 0);
+        if (cycles[i] >= 0.005)
+            json_add_number(figure, round(cycles[i] * 100) / 100);
+        laid_row_right(row, buffer_span(figure), view->columns[i].width, STYLE_PLAIN);
+    }
+    return report_end_laid_row(view->table->report, error);
 }
 
 /* `line` is NULL where the loop's path skips the held line. */
@@ -130,14 +126,13 @@ static bool print_row(LoopTable *view, const HeldLine *held, const BodyLine *lin
     if (!line || line->fusion || line_is_eliminated(line))
         marks[mark_count++] = (char)(!line ? '-' : line->fusion ? 'f' : 'e');
     view->table->has_chain_marks |= mark_count > 0;
-    LaidRow row;
-    row.count = row.owed = 0;
-    laid_row_right(&row, line_table_number(view->table, held), view->widths.number, STYLE_PLAIN);
+    LaidRow row = line_table_start_row(view->table, held, view->widths.number);
     laid_row_left(&row, (Span){marks, mark_count}, mark_count, MARKS_WIDTH, STYLE_STRONG);
     line_table_lay_text(view->table, held, view->widths.text, &row);
     for (size_t i = CELL_LATENCY; i <= CELL_RTHROUGHPUT; i++)
         laid_row_right(&row, cells->texts[i], view->widths.cells[i], STYLE_PLAIN);
-    double cycles[MAX_PORTS] = {0};
+    double cycles[MAX_PORTS];
+    memset(cycles, 0, view->count * sizeof *cycles);
     if (line)
         add_shares(view, line, cycles);
     return finish_row(view, &row, line && line->execution ? line->slots[FOR_ESTIMATE] : NAN,
@@ -154,13 +149,13 @@ static void lay_titles(const LoopTable *view, LaidRow *row, const char *const ti
 }
 
 static bool print_header(const LoopTable *view, Error *error) {
-    LaidRow row = {0};
+    LaidRow row = report_start_laid_row(view->table->report);
     lay_titles(view, &row, (const char *const[]){"line", "instruction", "lat", "rthru"});
     laid_row_right(&row, span_of("slots"), SLOTS_WIDTH, STYLE_STRONG);
     laid_row_left(&row, span_of("from"), strlen("from"), view->widths.cells[CELL_ORIGIN], STYLE_STRONG);
     for (size_t i = 0; i < view->count; i++)
         laid_row_right(&row, view->columns[i].title, view->columns[i].width, STYLE_STRONG);
-    return report_laid_row(view->table->report, row.cells, row.count, error);
+    return report_end_laid_row(view->table->report, error);
 }
 
 static bool print_totals(LoopTable *view, Error *error) {
@@ -170,7 +165,7 @@ static bool print_totals(LoopTable *view, Error *error) {
         slots += line->execution ? line->slots[FOR_ESTIMATE] : 0;
     for (size_t i = 0; i < view->count; i++)
         cycles[i] = view->columns[i].load;
-    LaidRow row = {0};
+    LaidRow row = report_start_laid_row(view->table->report);
     lay_titles(view, &row, (const char *const[]){"", "in all, for each port", "", ""});
     return finish_row(view, &row, slots, span_of(""), STYLE_PLAIN, cycles, error);
 }
@@ -211,7 +206,7 @@ static bool print_view(LoopTable *view, Error *error) {
     }
     is_printed = is_printed && print_totals(view, error);
     print_remarks(view);
-    return is_printed && buffer_check(&view->figures, error) && buffer_check(&view->table->text, error);
+    return is_printed && buffer_check(&view->figure, error) && buffer_check(&view->table->text, error);
 }
 
 bool loop_table_print(LineTable *table, const AnnotatedLoop *loop, size_t core_index, Error *error) {
@@ -219,7 +214,7 @@ bool loop_table_print(LineTable *table, const AnnotatedLoop *loop, size_t core_i
     const bool is_printed =
         line_table_flush(table, loop->body->lines.items[0].ordinal, error) && print_view(&view, error);
     arena_release(&view.arena);
-    buffer_release(&view.figures);
+    buffer_release(&view.figure);
     if (core_index + 1 == table->cores->count)
         line_table_drop(table);
     return is_printed;

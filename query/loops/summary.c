@@ -246,10 +246,10 @@ static bool keep_sentences(Summary *summary, TextStyle style, const char *indent
                 for (end = TABLE_WIDTH - strlen(lead); end > 0 && sentence.data[end] != ' ';)
                     end--;
             end = end ? end : span_find(sentence, " ");
-            const char *const text =
-                arena_format(&summary->verdict_text, "%s%.*s", lead, (int)end, sentence.data);
-            if (!ARRAY_PUSH(&summary->verdicts, (StyledText){text, style}))
+            char *const text = ARENA_NEW(&summary->verdict_text, char, strlen(lead) + end + 1);
+            if (!text || !ARRAY_PUSH(&summary->verdicts, (StyledText){text, style}))
                 return false;
+            memcpy(stpcpy(text, lead), sentence.data, end);
             sentence = span_trim(span_from(sentence, end));
         }
     }
@@ -292,7 +292,7 @@ void summary_describe_loop(const AnnotatedLoop *result, Buffer *text) {
 
 void summary_print_verdicts(Summary *summary, Report *report) {
     ARRAY_EACH (const StyledText, line, &summary->verdicts)
-        report_line(report, line->style, "%s", line->text);
+        report_prose(report, line->style, span_of(line->text));
     summary->verdicts.count = 0;
     arena_release(&summary->verdict_text);
 }

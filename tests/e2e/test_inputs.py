@@ -238,6 +238,21 @@ def test_macros_are_expanded_by_the_assembler(built, tmp_path, toolless):
         assert (loop["instructions"], loop["cycles"]) == (3 + 2 * count, 4 * count)
 
 
+def test_a_comment_that_quotes_objdump_hides_no_marker(built, tmp_path):
+    text = ("// a.o:     file format elf64-littleaarch64\nnop\n"
+            "// LLVM-MCA-BEGIN\nmul x0, x0, x0\n// LLVM-MCA-END\n")
+    rows = built.json("annotate", saved(tmp_path, "quoted.s", text), "--core", "neoverse-n1")
+    assert [row["line"] for row in rows] == [4]
+
+
+@pytest.mark.parametrize("odd", ["mul x0, x0, x0\r\n", "mul x0, x0, x0\r",
+                                 "\x1b[33mmul\x1b[0m x0,\xa0x0, x0\n"])
+def test_an_odd_line_far_into_a_plain_file_reads_like_a_clean_one(built, tmp_path, odd):
+    text = "add x1, x1, x2\n" * 20000 + odd + "sub x1, x1, x2\n"
+    rows = built.json("annotate", saved(tmp_path, "long.s", text), "--core", "neoverse-n1")
+    assert [(row["line"], row["opcode"]) for row in rows[-2:]] == [(20001, "MADDXrrr"), (20002, "SUBXrs")]
+
+
 @pytest.mark.parametrize("cause", ["no compiler", "count.h"])
 def test_a_loop_whose_macros_are_not_expanded_has_no_figure(built, tmp_path, toolless, cause):
     options, env = toolless if cause == "no compiler" else ([], None)
