@@ -54,8 +54,39 @@ double batch_timer_read(const CycleCounter *counter, const BatchTimer *timer) {
            (double)timer->repeats;
 }
 
+typedef struct {
+    const char *cores;
+    double nops;
+    bool is_exact; /* else at least */
+} NopRate;
+
+/* Four-byte nops in a cycle, on cores with two threads. Mostly that is the width at rename, but Zen 4 runs
+ * them in pairs, and InstLatx64 has Zen 1 at 4 or 5 and Sandy Bridge, which decodes them slowly, at 1. */
+static const NopRate *find_nop_rate(const CoreKind *core) {
+    static const NopRate rates[] = {
+        {"sandybridge", 1, false},
+        {"znver1", 4, false},
+        {"ivybridge haswell broadwell skylake* cascadelake cooperlake", 4, true},
+        {"znver2 icelake* tigerlake rocketlake", 5, true},
+        {"znver3 alderlake raptorlake meteorlake sapphirerapids emeraldrapids graniterapids*", 6, true},
+        {"znver4", 11.7, true},
+        {"znver[56]", 6, false}};
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        if (text_matches_any(span_of(rates[i].cores), span_of(core->detected)))
+            return &rates[i];
+    return NULL;
+}
+
+/* On Emerald Rapids the chain of adds is at times a third slower for a whole window, so that nops seem to
+ * pass the core's width. No timing would meet such a baseline again. The first is believed, since a guest may
+ * be told of a narrower core than it has. */
+static bool is_too_wide(const IdleBaseline *baseline, const CoreKind *core, double nop) {
+    return baseline_quality(baseline, core) == BASELINE_CONFIRMED &&
+           1 / nop > ceil(find_nop_rate(core)->nops);
+}
+
 /* The ends of a window do not count: with a coarse clock it lasts longer than the time between interrupts. */
-void baseline_update(IdleBaseline *baseline, Calibration calibration) {
+void baseline_update(IdleBaseline *baseline, const CoreKind *core, Calibration calibration) {
     if (!(calibration.nop > 0))
         return;
     baseline->window[baseline->window_count++] = calibration.nop;
@@ -63,7 +94,7 @@ void baseline_update(IdleBaseline *baseline, Calibration calibration) {
         return;
     baseline->window_count = 0;
     const Measurement level = measurement_of(baseline->window, BASELINE_WINDOW);
-    if (level.spread > STEADY)
+    if (level.spread > STEADY || (level.value < baseline->nop && is_too_wide(baseline, core, level.value)))
         return;
     baseline->epoch += level.value < baseline->nop * (1 - FALL);
     baseline->nop = baseline->nop > 0 ? fmin(baseline->nop, level.value) : level.value;
@@ -79,31 +110,15 @@ bool baseline_accepts(const IdleBaseline *baseline, Calibration before, Calibrat
 }
 
 BaselineQuality baseline_quality(const IdleBaseline *baseline, const CoreKind *core) {
-    /* Four-byte nops in a cycle, on cores with two threads. Mostly that is the width at rename, but Zen 4
-     * runs them in pairs, and InstLatx64 has Zen 1 at 4 or 5 and Sandy Bridge, which decodes them slowly,
-     * at 1. */
-    static const struct {
-        const char *cores;
-        double nops;
-        bool is_exact; /* else at least */
-    } rates[] = {
-        {"sandybridge", 1, false},
-        {"znver1", 4, false},
-        {"ivybridge haswell broadwell skylake* cascadelake cooperlake", 4, true},
-        {"znver2 icelake* tigerlake rocketlake", 5, true},
-        {"znver3 alderlake raptorlake meteorlake sapphirerapids emeraldrapids graniterapids*", 6, true},
-        {"znver4", 11.7, true},
-        {"znver[56]", 6, false}};
     if (!(baseline->nop > 0))
         return BASELINE_MISSING;
-    for (size_t i = 0; i < COUNT_OF(rates); i++)
-        if (text_matches_any(span_of(rates[i].cores), span_of(core->detected))) {
-            const double share = 1 / baseline->nop / rates[i].nops;
-            return share < 0.85                        ? BASELINE_MISSING
-                   : share > 0.98 && rates[i].is_exact ? BASELINE_CONFIRMED
-                                                       : BASELINE_UNCONFIRMED;
-        }
-    return BASELINE_UNCONFIRMED;
+    const NopRate *const rate = find_nop_rate(core);
+    if (!rate)
+        return BASELINE_UNCONFIRMED;
+    const double share = 1 / baseline->nop / rate->nops;
+    return share < 0.85                     ? BASELINE_MISSING
+           : share > 0.98 && rate->is_exact ? BASELINE_CONFIRMED
+                                            : BASELINE_UNCONFIRMED;
 }
 
 static void run_nops(void *context, size_t repeats) {

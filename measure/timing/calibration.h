@@ -38,7 +38,7 @@ typedef struct {
     size_t window_count;
 } IdleBaseline;
 
-void baseline_update(IdleBaseline *baseline, Calibration calibration);
+void baseline_update(IdleBaseline *baseline, const CoreKind *core, Calibration calibration);
 /* Whether a timing between these two calibrations can be trusted. */
 bool baseline_accepts(const IdleBaseline *baseline, Calibration before, Calibration after);
 

@@ -124,7 +124,7 @@ static Calibration recalibrate(TimingChild *child) {
     SharedTimings *const shared = child->shared;
     const unsigned epoch = shared->runner.baseline.epoch;
     child->latest = calibrate(&child->calibrator);
-    baseline_update(&shared->runner.baseline, child->latest);
+    baseline_update(&shared->runner.baseline, shared->runner.core, child->latest);
     if (shared->runner.baseline.epoch != epoch)
         for (size_t i = 0; i < shared->count; i++)
             shared->timings[i] = (LoopTiming){.is_wanted = shared->timings[i].is_wanted,

@@ -22,9 +22,15 @@ TEST(visits_that_agree_give_a_figure) {
     assert_float_equal(figure.value, 3, 0.011);
 }
 
-static void feed(IdleBaseline *baseline, double nop, size_t count) {
+static const CoreKind UNKNOWN_CORE = {0};
+
+static void feed_on(const CoreKind *core, IdleBaseline *baseline, double nop, size_t count) {
     for (size_t i = 0; i < count; i++)
-        baseline_update(baseline, (Calibration){1, nop});
+        baseline_update(baseline, core, (Calibration){1, nop});
+}
+
+static void feed(IdleBaseline *baseline, double nop, size_t count) {
+    feed_on(&UNKNOWN_CORE, baseline, nop, count);
 }
 
 /* A CPU of that identity, which --core has given another core's name. */
@@ -58,6 +64,20 @@ TEST(a_core_is_held_to_its_own_speed_of_nops) {
     assert_int_equal(quality_on(GRACEMONT, 0.33), BASELINE_UNCONFIRMED);
 }
 
+TEST(a_slow_chain_of_adds_does_not_widen_a_known_core) {
+    const CoreKind core = misnamed((CoreIdentity){"cpuid-intel-06-cf-2"}, "mybox");
+    const Calibration idle = {1, 1 / 5.95};
+    IdleBaseline baseline = {0};
+    feed_on(&core, &baseline, idle.nop, 100);
+    feed_on(&core, &baseline, 1 / 7.9, 100);
+    assert_true(baseline_accepts(&baseline, idle, idle));
+    assert_int_equal(baseline.epoch, 0);
+    /* A guest that is told of a narrower core than it has still finds a baseline. */
+    baseline = (IdleBaseline){0};
+    feed_on(&core, &baseline, 1 / 7.9, 100);
+    assert_int_equal(baseline_quality(&baseline, &core), BASELINE_CONFIRMED);
+}
+
 TEST(slow_states_go_by_the_cpu_and_not_by_its_name) {
     const CoreKind zen_3 = misnamed(ZEN_3, "mybox"), zen_4 = misnamed(ZEN_4, "znver3");
     assert_true(slow_states_occur(&zen_3));
@@ -81,7 +101,7 @@ TEST(a_coarse_clock_finds_its_baseline_between_interrupts) {
     for (size_t i = 0; i < 200; i++) {
         const double nops = coarse_reading(&now), cycle = coarse_reading(&now);
         const Calibration after = {cycle, 0.5 * nops / cycle};
-        baseline_update(&baseline, after);
+        baseline_update(&baseline, &UNKNOWN_CORE, after);
         accepted += baseline_accepts(&baseline, before, after);
         before = after;
     }
@@ -246,6 +266,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(visits_that_agree_give_a_figure),
         cmocka_unit_test(a_core_is_held_to_its_own_speed_of_nops),
+        cmocka_unit_test(a_slow_chain_of_adds_does_not_widen_a_known_core),
         cmocka_unit_test(slow_states_go_by_the_cpu_and_not_by_its_name),
         cmocka_unit_test(a_coarse_clock_finds_its_baseline_between_interrupts),
         cmocka_unit_test(only_timings_between_quiet_readings_count),
