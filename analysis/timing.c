@@ -1,5 +1,6 @@
 #include "analysis/timing.h"
 
+#include "isa/riscv/pseudo.h"
 #include "isa/variant.h"
 
 int forms_compare(const void *left, const void *right) {
@@ -96,6 +97,15 @@ void timings_mark_best(TimingList *rows) {
 
 bool timing_is_borrowed(const Timing *row) {
     return row->borrowed == BORROWED_YES && row->cost.status != STATUS_UNSUPPORTED;
+}
+
+bool timing_is_mispriced(const Timing *row) {
+    return row->source && row->source->kind == KIND_MODELED && row->cost.status == STATUS_OK &&
+           riscv_mca_mistakes_pseudo(&row->form);
+}
+
+bool timing_is_firm(const Timing *row) {
+    return !timing_is_borrowed(row) && !timing_is_mispriced(row);
 }
 
 const char *timing_other_core(const Timing *row) {

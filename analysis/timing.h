@@ -95,6 +95,12 @@ void timings_mark_best(TimingList *rows);
 /* Whether the row's figures are another core's: steps 4 to 6. What a core supports is its own. */
 bool timing_is_borrowed(const Timing *row);
 
+/* Whether llvm-mca gave the row's figures from another scheduling class than the model has for the form. */
+bool timing_is_mispriced(const Timing *row);
+
+/* Whether a lower bound may rest on the row: it is neither borrowed nor mispriced. */
+bool timing_is_firm(const Timing *row);
+
 /* The core that a measurement was taken on or a model was written for. NULL where that is the row's
  * own, or is not known. */
 const char *timing_other_core(const Timing *row);

@@ -85,6 +85,9 @@ typedef struct {
     void (*read_effects)(const Form *form, const Instruction *line, Effects *effects);
     LineEncoding (*encode)(const Form *form, const Instruction *line); /* NULL where all have four bytes */
     unsigned (*register_span)(const Form *form, const Instruction *line, const Register *reg); /* or NULL */
+    /* Appends the opcode that does to a register what this one does to the value that it loads, if there may
+     * be one. NULL where loads are instructions of their own. */
+    void (*name_register_form)(Span opcode, Buffer *name);
 } IsaFacts;
 
 extern const IsaFacts AARCH64_FACTS, RISCV_FACTS, X86_FACTS;

@@ -1,5 +1,7 @@
 #include "analysis/loops/costs.h"
 
+#include "isa/facts.h"
+
 static const PathCost NO_PATH_COST = {{NAN, NAN}, NULL};
 
 /* False for an end that no register carries, such as memory. */
@@ -66,11 +68,11 @@ static bool read_sources(CoreCosts *costs, FormCost *cost, Error *error) {
     return arena_check(&costs->arena, error);
 }
 
-static const Timing *find_borrowed(const BestTiming *best) {
+static const Timing *find_used(const BestTiming *best, bool (*holds)(const Timing *)) {
     const Timing *const used[] = {&best->row, best->latency_from, best->rthroughput_from, best->uops_from,
                                   best->ports_from};
     for (size_t i = 0; i < COUNT_OF(used); i++)
-        if (used[i] && timing_is_borrowed(used[i]))
+        if (used[i] && holds(used[i]))
             return used[i];
     return NULL;
 }
@@ -90,6 +92,24 @@ static bool read_best(CoreCosts *costs, const StoredForm *form, BestTiming *best
     return true;
 }
 
+static bool read_register_form(CoreCosts *costs, const StoredForm *form, FormCost *cost, Error *error) {
+    const IsaFacts *const facts = isa_facts(costs->core->isa);
+    if (!facts->name_register_form || !cost->has_paths || cost->best.row.cost.memory != MEMORY_LOAD)
+        return true;
+    Buffer name = {0};
+    OpcodeForms forms = {0};
+    facts->name_register_form(span_of(form->form.opcode), &name);
+    bool is_read = buffer_check(&name, error) &&
+                   (name.size == 0 || costs->dataset->find_forms(costs->dataset->context, costs->core->isa,
+                                                                 buffer_text(&name), &forms, error));
+    buffer_release(&name);
+    BestTiming best = {0};
+    ARRAY_EACH (const StoredForm, other, &forms)
+        is_read = is_read && (other->form.variant[0] || read_best(costs, other, &best, error));
+    cost->register_form = best.latency_from;
+    return is_read;
+}
+
 static const FormCost *find_form(CoreCosts *costs, const StoredForm *form, Error *error) {
     const FormCost **const recent = &costs->recent[(uint64_t)form->id % RECENT_FORMS];
     const Span key = row_key(&form->id);
@@ -106,9 +126,11 @@ static const FormCost *find_form(CoreCosts *costs, const StoredForm *form, Error
     }
     cost->form_id = form->id;
     cost->index = costs->forms.count - 1;
-    if (!read_best(costs, form, &cost->best, error) || !read_sources(costs, cost, error))
+    if (!read_best(costs, form, &cost->best, error) || !read_sources(costs, cost, error) ||
+        !read_register_form(costs, form, cost, error))
         return NULL;
-    cost->borrowed_row = find_borrowed(&cost->best);
+    cost->borrowed_row = find_used(&cost->best, timing_is_borrowed);
+    cost->is_mispriced = find_used(&cost->best, timing_is_mispriced) != NULL;
     return cost;
 }
 
@@ -199,6 +221,17 @@ static PathCost overrule(const FormCost *cost, const SourceCost *source, const O
     return is_same_path ? trusted : limit_path(own, trusted);
 }
 
+/* For thousands of forms a model lets the register inputs wait for the load, wholly or in part. They go to
+ * the same unit as in the form that loads nothing, so that form's latency is their limit. A mask does steer
+ * the load. */
+static PathCost without_load(const FormCost *cost, size_t from, PathCost path) {
+    const Timing *const row = cost->register_form;
+    const bool is_slower = row && path.origin->source->kind == KIND_MODELED && from != PATH_END_ADDRESS &&
+                           from != PATH_END_MASK && row->cost.latency.max >= 1 &&
+                           row->cost.latency.max < path_expected(path);
+    return is_slower ? (PathCost){row->cost.latency, row} : path;
+}
+
 PathCost form_cost_path(const FormCost *cost, size_t from, size_t to) {
     PathCost found = NO_PATH_COST;
     for (size_t i = 0; i < cost->source_count && isnan(found.cycles.min); i++) {
@@ -206,7 +239,7 @@ PathCost form_cost_path(const FormCost *cost, size_t from, size_t to) {
         if (path)
             found = limit_path(overrule(cost, &cost->sources[i], path), found);
     }
-    return found.origin ? found : plain_path(cost, from, to);
+    return found.origin ? without_load(cost, from, found) : plain_path(cost, from, to);
 }
 
 bool core_costs_open(CoreCosts *costs, const Dataset *dataset, const StoredCore *core, Error *error) {

@@ -52,12 +52,15 @@ bool riscv_find_pseudo(const Form *form, const Map *names, size_t *value) {
 }
 
 bool riscv_mca_mistakes_pseudo(const Form *form) {
-    const VectorType *const type = variant_parse(form->variant).vtype;
-    const Span mnemonic = instruction_mnemonic(ISA_RISCV64, span_of(form->assembly));
-    if (!type)
+    if (form->isa != ISA_RISCV64)
         return false;
-    if (text_matches_any(span_of("vm*.mm vcpop.m vfirst.m vms?f.m"), mnemonic))
-        return type->sew != 8;
-    return text_matches_any(span_of("v[ls]*seg* vle*ff.v v[ls][uo]xei*"), mnemonic) &&
-           riscv_group_eighths(mnemonic, type, INDEX_OPERAND) != type->lmul_eighths;
+    const Span mnemonic = instruction_mnemonic(ISA_RISCV64, span_of(form->assembly));
+    /* This is asked of every row that is shown, and the ending rules most of them out. */
+    const bool is_mask =
+        span_ends(mnemonic, "m") && text_matches_any(span_of("vm*.mm vcpop.m vfirst.m vms?f.m"), mnemonic);
+    const bool is_access =
+        span_ends(mnemonic, ".v") && text_matches_any(span_of("v[ls]*seg* vle*ff.v v[ls][uo]xei*"), mnemonic);
+    const VectorType *const type = is_mask || is_access ? variant_parse(form->variant).vtype : NULL;
+    return type && (is_mask ? type->sew != 8
+                            : riscv_group_eighths(mnemonic, type, INDEX_OPERAND) != type->lmul_eighths);
 }

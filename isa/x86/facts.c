@@ -27,6 +27,16 @@ static void find_target(Span name, Span operands, Span *target) {
     *target = operands;
 }
 
+/* ADC64rm gives ADC64rr, and VFMADD231PSZmbk gives VFMADD231PSZrk. The register of BT64mr is part of its
+ * address. */
+static void name_register_form(Span opcode, Buffer *name) {
+    Span before, after;
+    if (!span_cut(opcode, "m", &before, &after) || span_starts(opcode, "BT"))
+        return;
+    span_consume(&after, "b");
+    buffer_format(name, "%.*sr%.*s", SPAN_ARGS(before), SPAN_ARGS(after));
+}
+
 static const FoldRule FOLDS[] = {
     {FOLD_SUM, INPUT_TIED, "vfmadd231* vfnmadd231* vpdp* vdpbf16ps vpmadd52* tdp*"},
     {FOLD_SUM, INPUT_FIRST, "vfmadd213* vfnmadd213*"},
@@ -85,4 +95,5 @@ const IsaFacts X86_FACTS = {
     .data_dependent_opcodes = "DIV[0-9]* IDIV* DIV[SP][SD]* VDIV[SP][SD]* SQRT[SP]* VSQRT[SP]*",
     .read_effects = x86_read_effects,
     .encode = x86_encode,
+    .name_register_form = name_register_form,
 };

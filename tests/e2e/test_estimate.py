@@ -53,6 +53,16 @@ def test_a_case_with_a_known_answer(more, name, core, cycles, bottleneck):
     assert loop["estimate_bottleneck"] == bottleneck
 
 
+@pytest.mark.parametrize("line, cycles", [
+    ("vfmadd231ps (%rdi), %ymm1, %ymm0", 4), ("vpermps (%rdi), %ymm0, %ymm0", 3), ("adcq (%rdi), %rax", 1)])
+def test_a_register_input_does_not_wait_for_the_load(more, line, cycles):
+    """As timed on Golden Cove, whose model gives more."""
+    [row] = more.json("query", line, "--core", "alderlake")
+    assert max(path["max"] for path in row["latency_paths"] if path["from"] != "address") > cycles
+    loop = loop_of(more, line, "alderlake")
+    assert loop["chain_bound"] == loop["limits"]["chain"] == cycles
+
+
 def test_a_base_update_takes_one_cycle(more):
     [loop] = loops(more, (CASES / "post-index.s").read_text(), "cortex-a72")
     assert loop["chain_bound"] == loop["limits"]["chain"] == 1
