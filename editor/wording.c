@@ -133,7 +133,7 @@ void word_line(Buffer *text, const AnnotatedLine *line) {
     if (line->status != RESOLVED)
         return;
     add_disagreements(text, best);
-    if (best->row.note || best->row.is_optional) {
+    if (best->row.note || best->row.is_optional || timing_is_mispriced(&best->row)) {
         buffer_format(&part, "%-*s", NAME_WIDTH, "note:");
         describe_note(&part, &best->row);
         if (best->row.note)

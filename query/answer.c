@@ -145,7 +145,7 @@ static void add_footnotes(Answer *answer, const AnswerRow *shown) {
     Timing noted = *row;
     noted.is_optional &= !shown->follows_rival;
     noted.needs_vex &= !shown->follows_rival;
-    if (noted.note || noted.is_optional || noted.needs_vex) {
+    if (noted.note || noted.is_optional || noted.needs_vex || timing_is_mispriced(row)) {
         buffer_separate(&answer->cell, "; ");
         describe_note(&answer->cell, &noted);
     }

@@ -58,6 +58,10 @@ void brief_cell_describe(Buffer *text, const BestTiming *best, bool has_letters,
             separator = "/";
         }
     }
+    if ((origins[0] && timing_is_mispriced(origins[0])) || (origins[1] && timing_is_mispriced(origins[1]))) {
+        buffer_add_text(text, has_letters ? "?" : " ?");
+        key->has_mispriced = true;
+    }
     if (best_find_rival(best)) {
         buffer_add_text(text, has_letters ? "!" : " !");
         key->has_disagreement = true;
@@ -75,6 +79,8 @@ bool origin_key_print(const OriginKey *key, Report *report, const char *advice, 
     }
     if (key->has_bypass)
         report_line(report, STYLE_FAINT, "(N) is the latency where the model forwards a result.");
+    if (key->has_mispriced)
+        report_line(report, STYLE_WARNING, "? " MISPRICED_NOTE ".");
     if (key->has_disagreement)
         report_line(report, STYLE_FAINT, "! another source disagrees by " FIGURES_DISAGREE_BY "; %s.",
                     advice);

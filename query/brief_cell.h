@@ -10,6 +10,7 @@ typedef struct {
     bool is_tight; /* set it for "4/0.5", where columns are many */
     bool has_bypass;
     bool has_disagreement;
+    bool has_mispriced;
     Arena arena;
 } OriginKey;
 

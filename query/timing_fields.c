@@ -124,14 +124,21 @@ void describe_borrowing(Buffer *text, const StoredCore *core, const char *model)
 }
 
 void describe_note(Buffer *text, const Timing *row) {
-    const char *const warning =
+    const char *const warnings[] = {
         row->is_optional ? "optional extension: some chips with this core lack it"
         : row->needs_vex ? "write {vex} before it: assemblers otherwise pick EVEX, which this core lacks"
-                         : NULL;
-    /* A row that was exported and imported again may say so already. */
-    if (warning && !span_contains(span_of(row->note), warning))
-        buffer_format(text, "%s%s", warning, row->note ? "; " : "");
-    buffer_add(text, span_of(row->note));
+                         : NULL,
+        timing_is_mispriced(row) ? MISPRICED_NOTE : NULL};
+    const char *separator = "";
+    for (size_t i = 0; i < COUNT_OF(warnings); i++) {
+        /* A row that was exported and imported again may say so already. */
+        if (warnings[i] && !span_contains(span_of(row->note), warnings[i])) {
+            buffer_format(text, "%s%s", separator, warnings[i]);
+            separator = "; ";
+        }
+    }
+    buffer_add_text(text, row->note ? separator : "");
+    buffer_add_text(text, row->note);
 }
 
 const char *step_meaning(OriginStep step) {

@@ -54,7 +54,10 @@ void describe_source(Buffer *text, const Source *source);
 void describe_model(Buffer *text, Isa isa, const char *model);
 /* A sentence that warns of a borrowed model. */
 void describe_borrowing(Buffer *text, const StoredCore *core, const char *model);
-/* The row's note, after a warning where its extension is optional or its line needs {vex}. */
+/* See timing_is_mispriced. */
+#define MISPRICED_NOTE "doubtful: llvm-mca takes the wrong scheduling class at this vector type"
+/* The row's note, after a warning where its extension is optional, its line needs {vex} or it is mispriced.
+ */
 void describe_note(Buffer *text, const Timing *row);
 /* "measured on a relative". Static. */
 const char *step_meaning(OriginStep step);

@@ -67,6 +67,7 @@ static bool note_gaps(const LoopBody *body, LoopBounds *bounds) {
         note_first(&bounds->call, line, line->flow == FLOW_CALL);
         note_first(&bounds->upper_bound, line, is_bounded);
         note_first(&bounds->data_dependent, line, execution && execution->depends_on_data);
+        note_first(&bounds->mispriced, line, line->cost && line->cost->is_mispriced);
         bounds->lacks_port_groups |= execution && execution->lacks_groups;
         const Timing *const borrowed = find_borrowed(line);
         bounds->borrowed_lines += borrowed != NULL;
@@ -227,6 +228,7 @@ static void clear(LoopBounds *bounds) {
         bounds->missing[kind].count = 0;
     bounds->responsible.count = bounds->unknown.count = bounds->unsupported.count = 0;
     bounds->first_unsupported = bounds->call = bounds->upper_bound = bounds->data_dependent = NULL;
+    bounds->mispriced = NULL;
     bounds->borrowed_row = NULL;
     bounds->borrowed_lines = bounds->accumulators = 0;
     bounds->next_cycles = 0;

@@ -65,6 +65,7 @@ typedef struct {
     const BodyLine *call;
     const BodyLine *upper_bound;
     const BodyLine *data_dependent;
+    const BodyLine *mispriced;
     size_t borrowed_lines;
     const Timing *borrowed_row;
 

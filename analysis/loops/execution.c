@@ -77,7 +77,7 @@ static void add_row(Draft *draft, const Timing *row, bool is_doubtful) {
             use.ports |= ports[port];
         named |= use.ports;
         if (!is_replaced(draft, use.ports) || (!stored->groups && !(draft->covered & use.ports)))
-            add_use(draft, use, origin, is_doubtful || timing_is_borrowed(row));
+            add_use(draft, use, origin, is_doubtful || !timing_is_firm(row));
     }
     draft->covered |= named;
 }
@@ -161,7 +161,7 @@ static void gather_ports(Draft *draft, FormExecution *execution) {
         add_memory_limits(draft);
     execution->has_ports[FOR_ESTIMATE] = correction || lead;
     execution->has_ports[FOR_BOUND] =
-        correction ? !correction->borrowed_from : lead && !timing_is_borrowed(lead) && !is_worst_case;
+        correction ? !correction->borrowed_from : lead && timing_is_firm(lead) && !is_worst_case;
 }
 
 /* Intel issues a load with its operation, and a store's address with its data, in one slot. */

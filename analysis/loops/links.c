@@ -21,7 +21,7 @@ static LinkCost of_path(const BodyLine *line, PathCost path) {
         return NO_LINK;
     LinkCost link = {
         {path_least(path), path_expected(path)}, path.origin, NULL, figure_is_upper_bound(path.cycles)};
-    if (timing_is_borrowed(path.origin) ||
+    if (!timing_is_firm(path.origin) ||
         (line->execution->depends_on_data &&
          (path.origin->source->kind == KIND_MODELED || line->execution->slowest_rthroughput > 0)))
         link.cycles[FOR_BOUND] = fmin(link.cycles[FOR_BOUND], line->execution->is_copy ? 0 : 1);

@@ -48,6 +48,9 @@ static void add_marks(Origins *origins, const FormCost *cost, const FormExecutio
         buffer_add_char(text, MARK_BORROWED);
     if (cost->best.row.is_optional)
         buffer_add_char(text, MARK_OPTIONAL);
+    if (cost->is_mispriced)
+        buffer_add_char(text, MARK_MISPRICED);
+    origins->has_mispriced |= cost->is_mispriced;
     origins->has_fact |= is_fact;
     origins->has_optional |= cost->best.row.is_optional;
 }

@@ -82,6 +82,8 @@ bool origins_print(const Origins *origins, Report *report, Error *error) {
     if (origins->has_optional)
         report_line(report, STYLE_WARNING, "  %c  optional extension: some chips with this core lack it",
                     MARK_OPTIONAL);
+    if (origins->has_mispriced)
+        report_line(report, STYLE_WARNING, "  %c  " MISPRICED_NOTE, MARK_MISPRICED);
     const bool is_printed = buffer_check(&text, error) && (!origins->failed || FAIL_MEMORY(error));
     buffer_release(&text);
     return is_printed;

@@ -9,12 +9,14 @@
 #define MARK_NONE '-'
 #define MARK_BORROWED '!'
 #define MARK_OPTIONAL '+'
+#define MARK_MISPRICED '?'
 
 /* Start from {0}; the holder calls origins_release. The rows are borrowed. */
 typedef struct {
     ARRAY(const Timing *) rows; /* one for each source and core of origin */
     bool has_fact;
     bool has_optional;
+    bool has_mispriced;
     bool failed;
 } Origins;
 

@@ -298,6 +298,9 @@ static void add_assumptions(const AnnotatedLoop *result, PerUnit per, Buffer *te
         }
         buffer_add_text(text, ".\n");
     }
+    if (bounds->mispriced)
+        buffer_format(text, "Line %zu is " MISPRICED_NOTE ". The lower bound does not count it.\n",
+                      bounds->mispriced->line);
     if (per.lacks_bytes)
         buffer_add_text(text, "The bytes of an iteration are not known, so the figures are per iteration.\n");
 }

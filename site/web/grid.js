@@ -31,10 +31,12 @@ function rowsOfSource(all, source) {
  * @param {OriginKey} key
  */
 function gridCell(form, {rows, latency, rthroughput}, isCurrent, slowest, key) {
+    const doubt = [rthroughput, latency].find(row => row?.note?.includes("doubtful:"));
     const cell = html("a", {id: `cell-${form.variant}`, "aria-current": String(isCurrent)},
         html("span", "unseen", `${form.variant}: `),
         rthroughput && html("b", "", rangeText(rthroughput.rthroughput), key.mark(rthroughput.origin)),
         latency && html("small", "", rangeText(latency.latency), key.mark(latency.origin)),
+        doubt && html("small", {title: doubt.note}, "doubtful"),
         !rthroughput && !latency && html("small", {title: rows.map(remarksOf).join("; ")},
             rows.length ? rows[0].status : "–"));
     if (rthroughput)

@@ -389,3 +389,17 @@ def test_the_sources_of_a_loops_lines_meet_on_its_ports(built_copy, tmp_path):
     assert (alone["port_bound"], alone["missing_lines"]["ports"]) == (1, [3, 4, 5])
     divider = loop_of(built_copy, "vdivpd %ymm1, %ymm2, %ymm3; vsqrtpd %ymm1, %ymm4", "skylake")
     assert (divider["cycles"], divider["busiest_ports"]) == (17, ["FPDivider"])
+
+
+@pytest.mark.parametrize("vtype, is_doubtful", [("e32,m1", False), ("e8,mf4", True)])
+def test_a_figure_that_llvm_mca_takes_from_the_wrong_class_is_marked(built, vtype, is_doubtful):
+    """Both types load one register for each field, so the model has one class for them."""
+    where = ["--core", "sifive-x280", "--vtype", vtype]
+    [row] = built.json("query", "vlseg2e32.v v8, (a0)", *where)
+    assert (row["rthroughput"], "doubtful" in (row["note"] or "")) == (32 if is_doubtful else 4, is_doubtful)
+    source = "1: vlseg2e32.v v8, (a0)\nbnez a1, 1b\n"
+    [loop] = built.json("annotate", "-", "--summary", *where, stdin=source)
+    assert loop["cycles"] <= 4 and ("Line 1 is doubtful" in loop["verdict"]) == is_doubtful
+    assert (" a? " in built("annotate", "-", *where, stdin=source).stdout) == is_doubtful
+    grid = built("query", "VLSEG2E32_V", "--core", "sifive-x280").stdout
+    assert "35 / 32 ?" in grid and "7 / 4 ?" not in grid and "? doubtful" in grid
