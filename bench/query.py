@@ -55,7 +55,7 @@ def against_shell(database: Path, opcode: str, core: str | None, form: str, roun
     pairs = [(seconds(ours), seconds(shell)) for _ in range(rounds)]
     our_time, shell_time = (statistics.median(column) * 1000 for column in zip(*pairs))
     what = f"{opcode} on {core or 'every core'}, {form}: {our_time:.1f} ms against {shell_time:.1f}"
-    return Target(what, our_time / shell_time, "x shell", at_most=1.5)
+    return Target(what, our_time / shell_time, "x shell", at_most=1)
 
 
 def draw_terms(database: Path, core: str, column: str) -> bytes:

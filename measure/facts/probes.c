@@ -198,8 +198,12 @@ void fact_probes_read(Isa isa, const LoopTiming *timings, MeasuredFacts *facts) 
     const Measurement own = measurement_inverse(1, next_cycles(&timing));
     const Measurement jumps = measurement_inverse(1 + 1 / (double)JUMPS, next_cycles(&timing));
     measured_facts_add(facts, FACT_TAKEN_BRANCHES, fact_rounded(faster(own, jumps)), NULL);
-    for (size_t i = 0; i < MAX_CHAINS_IN_MEMORY && probes->chains[i].chain; i++)
-        measured_facts_add(facts, probes->chains[i].kind, fact_rounded(next_cycles(&timing)), NULL);
+    for (size_t i = 0; i < MAX_CHAINS_IN_MEMORY && probes->chains[i].chain; i++) {
+        const Measurement cycles = fact_rounded(next_cycles(&timing));
+        /* A chain so short was renamed, as Golden Cove does even to bytes, and says nothing of forwarding. */
+        if (cycles.value >= 2)
+            measured_facts_add(facts, probes->chains[i].kind, cycles, NULL);
+    }
     /* The last two loops are those of 256 and of 512 bits. */
     if (probes->widest)
         measured_facts_add(facts, FACT_VECTOR_BITS,

@@ -125,7 +125,7 @@ static void add_instance(LoopWriter *writer, MixSide *side) {
         return;
     }
     writer->tested = side->tested;
-    writer_add_instance(writer, &side->turns[turn], 0);
+    writer_add_instance(writer, &side->turns[turn], place_of_load(side->tested, turn));
     if (!set->pool.arena.failed)
         side->lines[turn] = set->lines.items[set->lines.count - 1];
 }

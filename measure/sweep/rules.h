@@ -31,7 +31,7 @@ struct SweepRules {
     void (*describe)(TestedForm *tested, Arena *arena);
     /* A line with register 1 for the source and 2 for the destination, or NULL if there is none. */
     const char *(*helper)(const TestedForm *tested, Helper helper, const Slot *slot);
-    /* May be NULL. Moves a written line's address to the given one of many places that do not overlap. */
+    /* May be NULL. Moves a written line's address to the given one of many places, eight bytes apart. */
     void (*displace)(Buffer *line, size_t place);
     const BranchRules *branches;
     /* May be NULL. Plans loops of their own for some forms that `refusal` refuses, and lifts the refusal. */

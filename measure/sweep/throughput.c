@@ -67,7 +67,8 @@ static size_t plan_loop(LoopSet *set, const TestedForm *tested, size_t instances
             else if (slot_needs_reset(tested, slot) || (is_due && may_serialise(slot)))
                 resets_add(&resets, &writer, i, numbers->of[i]);
         }
-        writer_add_instance(&writer, numbers, updates_memory(tested) ? instance : 0);
+        writer_add_instance(&writer, numbers,
+                            updates_memory(tested) ? instance : place_of_load(tested, instance));
     }
     *turn_count = count;
     return writer_finish(&writer);

@@ -61,6 +61,15 @@ uint8_t writer_take_spare(LoopWriter *writer, const Slot *slot) {
     return take_at(writer, slot, find_room(writer, slot, UINT32_MAX));
 }
 
+size_t place_of_load(const TestedForm *tested, size_t instance) {
+    enum { HALF_A_LINE = 4 };
+    const size_t memory = find_slot(tested, BANK_MEMORY, USE_DATA),
+                 base = find_slot(tested, BANK_GENERAL, USE_BASE);
+    const bool fits = memory != NO_SLOT && tested->slots[memory].access == ACCESS_READ && base != NO_SLOT &&
+                      tested->slots[base].is_named && tested->frame.vectors != VECTORS_ZMM;
+    return fits ? instance % 2 * HALF_A_LINE : 0;
+}
+
 void writer_add_instance(LoopWriter *writer, const Numbering *numbers, size_t place) {
     const TestedForm *const tested = writer->tested;
     Buffer text = {0};

@@ -33,6 +33,10 @@ uint8_t writer_take(LoopWriter *writer, const Slot *slot);
 /* The same for a register that the form's line will not name. */
 uint8_t writer_take_spare(LoopWriter *writer, const Slot *slot);
 
+/* The place of the given one of many independent instances. Golden Cove loads from one address only twice in
+ * a cycle, so loads take the two halves of a cache line in turn. */
+size_t place_of_load(const TestedForm *tested, size_t instance);
+
 /* `place` tells apart the addresses of instances, where the ISA can displace them. */
 void writer_add_instance(LoopWriter *writer, const Numbering *numbers, size_t place);
 void writer_add_helper(LoopWriter *writer, Helper helper, const Slot *slot, uint8_t from, uint8_t to);

@@ -65,6 +65,24 @@ TEST(flags_do_not_serialise_throughput) {
                      "neoverse-n1", 1, 0.42);
 }
 
+static size_t percent_upper_loads(const char *line) {
+    Fixture fixture;
+    fixture_open(&fixture, (Given){ISA_X86_64, line, "r w", MEMORY_LOAD, NULL});
+    const size_t plain = fixture.experiment->throughput.loops[THROUGHPUT_PLAIN];
+    const LoopLines body = fixture.set.loops.items[plain].body;
+    size_t count = 0;
+    for (size_t i = body.first; i < body.first + body.count; i++)
+        count += span_contains(span_of(loop_set_text(&fixture.set, i)), " 32(");
+    fixture_close(&fixture);
+    return 100 * count / body.count;
+}
+
+TEST(loads_do_not_share_one_cache_bank) {
+    assert_in_range(percent_upper_loads("movq (%rdi), %rbx"), 45, 50);
+    assert_in_range(percent_upper_loads("vmovaps (%rdi), %ymm0"), 45, 50);
+    assert_int_equal(percent_upper_loads("vmovaps (%rdi), %zmm0"), 0);
+}
+
 static void assert_every_line(const Fixture *fixture, const TimedLoop *loop, bool (*holds)(Span line)) {
     const LoopLines parts[] = {loop->prologue, loop->body, loop->tail, loop->counter, loop->epilogue};
     for (size_t part = 0; part < COUNT_OF(parts); part++)
@@ -260,6 +278,7 @@ TEST(a_division_keeps_the_operands_that_its_row_records) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_makes_no_zero_idiom),
+        cmocka_unit_test(loads_do_not_share_one_cache_bank),
         cmocka_unit_test(a_zero_idiom_waits_for_nothing),
         cmocka_unit_test(an_eliminated_move_takes_no_cycle_and_another_takes_one),
         cmocka_unit_test(a_tied_operand_does_not_serialise_throughput),
