@@ -13,10 +13,10 @@ typedef struct {
 } Key;
 
 static Key key_of(const Timing *row) {
-    const unsigned flags = 16U * row->needs_vex + 8U * row->is_optional + 4U * row->has_best_latency +
-                           2U * row->has_best_rthroughput + row->is_best;
+    const unsigned flags = 32U * timing_is_mispriced(row) + 16U * row->needs_vex + 8U * row->is_optional +
+                           4U * row->has_best_latency + 2U * row->has_best_rthroughput + row->is_best;
     return (Key){(uintptr_t)row->core, (uintptr_t)row->source, (uintptr_t)row->measured_on,
-                 row->figures_place, 32U * row->step + flags};
+                 row->figures_place, 64U * row->step + flags};
 }
 
 bool figure_cells_repeat(const FigureCells *known, Report *report, const Timing *row) {

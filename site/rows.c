@@ -178,9 +178,10 @@ static Span make_list_key(RowWriter *writer, const Form *form) {
     Buffer *const key = &writer->key;
     buffer_truncate(key, 0);
     ARRAY_EACH (const Timing, row, &writer->rows) {
-        const uintptr_t parts[] = {row->figures_place,    (uintptr_t)row->measured_on,
-                                   (uintptr_t)row->model, (uintptr_t)other_line(row, form),
-                                   row->borrowed,         row->is_optional};
+        const uintptr_t parts[] = {row->figures_place,      (uintptr_t)row->measured_on,
+                                   (uintptr_t)row->model,   (uintptr_t)other_line(row, form),
+                                   row->borrowed,           row->is_optional,
+                                   timing_is_mispriced(row)};
         KEY_ADD(key, parts);
         KEY_ADD(key, row->trust);
         KEY_ADD(key, row->dispatch_width);

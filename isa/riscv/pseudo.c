@@ -51,16 +51,24 @@ bool riscv_find_pseudo(const Form *form, const Map *names, size_t *value) {
     return false;
 }
 
+/* The width in the name of a segment, indexed or fault-only-first access, such as VLSEG2E32_V; else 0. */
+static int access_width(Span opcode) {
+    if (!span_ends(opcode, "_V") ||
+        !(span_contains(opcode, "SEG") || span_contains(opcode, "XEI") || span_ends(opcode, "FF_V")))
+        return 0;
+    const Span name =
+        span_before(opcode, opcode.size - (span_ends(opcode, "FF_V") ? strlen("FF_V") : strlen("_V")));
+    return span_ends(name, "8") ? 8 : span_ends(name, "16") ? 16 : span_ends(name, "32") ? 32 : 64;
+}
+
+/* This is asked of every row that is shown, so patterns are tried on few. */
 bool riscv_mca_mistakes_pseudo(const Form *form) {
     if (form->isa != ISA_RISCV64)
         return false;
-    const Span mnemonic = instruction_mnemonic(ISA_RISCV64, span_of(form->assembly));
-    /* This is asked of every row that is shown, and the ending rules most of them out. */
+    const Span opcode = span_of(form->opcode);
     const bool is_mask =
-        span_ends(mnemonic, "m") && text_matches_any(span_of("vm*.mm vcpop.m vfirst.m vms?f.m"), mnemonic);
-    const bool is_access =
-        span_ends(mnemonic, ".v") && text_matches_any(span_of("v[ls]*seg* vle*ff.v v[ls][uo]xei*"), mnemonic);
-    const VectorType *const type = is_mask || is_access ? variant_parse(form->variant).vtype : NULL;
-    return type && (is_mask ? type->sew != 8
-                            : riscv_group_eighths(mnemonic, type, INDEX_OPERAND) != type->lmul_eighths);
+        span_ends(opcode, "M") && text_matches_any(span_of("VM*_MM VCPOP_M VFIRST_M VMS?F_M"), opcode);
+    const int right_sew = is_mask ? 8 : access_width(opcode);
+    const VectorType *const type = right_sew ? variant_parse(form->variant).vtype : NULL;
+    return type && type->sew != right_sew;
 }

@@ -31,7 +31,7 @@ function rowsOfSource(all, source) {
  * @param {OriginKey} key
  */
 function gridCell(form, {rows, latency, rthroughput}, isCurrent, slowest, key) {
-    const doubt = [rthroughput, latency].find(row => row?.note?.includes("doubtful:"));
+    const doubt = [rthroughput, latency].find(row => row && String(row.note).includes("doubtful:"));
     const cell = html("a", {id: `cell-${form.variant}`, "aria-current": String(isCurrent)},
         html("span", "unseen", `${form.variant}: `),
         rthroughput && html("b", "", rangeText(rthroughput.rthroughput), key.mark(rthroughput.origin)),
