@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 enum { JSON_VALUE_LIMIT = 4000000 };
 

@@ -5,7 +5,7 @@
 
 #include "isa/cost.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 /* Writing back and flushing all caches takes millions of cycles; nothing takes this long. */
 #define COST_CYCLES_LIMIT 1e9

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 /* `text` must be followed by a NUL. NULL unless all of it is one JSON value within the limits.
  * The caller calls cJSON_Delete. */

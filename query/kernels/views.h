@@ -6,7 +6,7 @@
 #include "isa/row.h"
 #include "query/kernels/grid.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 /* One figure on its way into a grid. */
 typedef struct {
