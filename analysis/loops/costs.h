@@ -27,10 +27,10 @@ typedef struct {
     size_t source_count;
     bool has_paths; /* from any source */
     bool has_address;
-    const Timing
-        *register_form;         /* of a form that loads an operand: the latency's row for one that does not */
+    /* Where the form loads an operand: the row with the latency of the same form on a register. */
+    const Timing *register_form;
     const Timing *borrowed_row; /* set when a figure comes from a borrowed model */
-    bool is_mispriced;          /* a figure comes from a row of which timing_is_mispriced holds */
+    bool is_mispriced;          /* see timing_is_mispriced */
     size_t index;               /* counts the forms met on this core, from 0 */
     int64_t form_id;
 } FormCost;
