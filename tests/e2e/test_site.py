@@ -243,6 +243,12 @@ def test_markup_stays_text_and_all_fits_a_phone(page):
     assert page.texts(".core-list td:nth-child(2) a") == ["znver3"]
 
 
+def test_a_grid_marks_the_figures_that_llvm_mca_takes_from_the_wrong_class(page):
+    page.visit(form="VLSEG2E32_V", variant="e32,m1", grid="sifive-x280")
+    assert "doubtful" in page.texts("[id='cell-e8,mf4']")[0]
+    assert "doubtful" not in page.texts("[id='cell-e32,m1']")[0]
+
+
 def test_a_served_site_shows_that_it_is_loading(page):
     with serve() as server:
         server.publish(page.folder)
