@@ -1,4 +1,5 @@
 /* A user's own table, or what perfdb wrote with --format csv. */
+#include "base/json_read.h"
 #include "ingest/import/sheet.h"
 
 #include "base/csv.h"
@@ -128,8 +129,9 @@ static bool read_field(Import *import, const SheetRow *cells, CostField field, I
         return import_add_notice(import, "ignoring ports that are not written as {\"P0\": 0.5}", error);
     if (cost_field_is_json(field))
         return cost_read_text(&row->cost, field, text, &import->arena) ||
-               FAIL_AT(import, cells->line, error, "%s must be %s. Mend or empty it", cost_fields[field].name,
-                       cost_expected(field));
+               (json_read_check(error) && arena_check(&import->arena, error) &&
+                FAIL_AT(import, cells->line, error, "%s must be %s. Mend or empty it",
+                        cost_fields[field].name, cost_expected(field)));
     if (cost_field_is_number(field) && !read_number(import, cells, field, &value, &is_given, error))
         return false;
     if (!is_given)

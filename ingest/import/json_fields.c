@@ -67,6 +67,8 @@ void fields_expect(JsonFields *fields, bool holds, const char *key, const char *
     if (holds || fields->failed)
         return;
     fields->failed = true;
+    if (!arena_check(fields->arena, fields->error))
+        return;
     error_set(fields->error, ERROR_INPUT, "%s%s%.80s must be %s", fields->place,
               fields->place[0] && key[0] ? "." : "", key, expected);
 }
