@@ -66,6 +66,14 @@ Span buffer_add_until(Buffer *buffer, Span text, Span part) {
     return span_from(text, start + part.size);
 }
 
+const char *buffer_text(const Buffer *buffer) {
+    return buffer->data ? buffer->data : "";
+}
+
+Span buffer_span(const Buffer *buffer) {
+    return (Span){buffer_text(buffer), buffer->size};
+}
+
 bool buffer_check(const Buffer *buffer, Error *error) {
     return !buffer->failed || FAIL_MEMORY(error);
 }

@@ -54,13 +54,8 @@ static inline void buffer_truncate(Buffer *buffer, size_t size) {
 }
 
 /* Both borrow from the buffer until its next change, and are never NULL. */
-static inline const char *buffer_text(const Buffer *buffer) {
-    return buffer->data ? buffer->data : "";
-}
-
-static inline Span buffer_span(const Buffer *buffer) {
-    return (Span){buffer_text(buffer), buffer->size};
-}
+const char *buffer_text(const Buffer *buffer);
+Span buffer_span(const Buffer *buffer);
 
 /* False, with an error, if any append failed. */
 bool buffer_check(const Buffer *buffer, Error *error);
