@@ -17,6 +17,7 @@ typedef struct {
     CoreCosts *costs;
     const FormCost *cost;
     Effects effects;
+    bool depends_on_data;
     PortUse uses[MAX_USES];
     UseOrigin origins[MAX_USES];
     bool is_doubtful[MAX_USES];
@@ -201,13 +202,15 @@ static void count_slots(const Draft *draft, FormExecution *execution) {
     execution->is_microcoded = slots[FOR_ESTIMATE] > core_fact_value(facts, FACT_MICROCODE, HUGE_VAL);
 }
 
-/* A line alone runs at its throughput, whatever its ports add up to. */
+/* A line alone runs at its throughput, whatever its ports add up to. A timing a little below them is noise,
+ * except on a divider, whose modeled cycles are a worst case. */
 static void lower_to(Draft *draft, Figure rthroughput, bool is_measured) {
     const double limit = fmin(rthroughput.min, rthroughput.max);
     for (size_t round = 0; round < draft->count; round++) {
         const PortUse busiest = ports_find_busiest(draft->uses, draft->count);
         if (!(busiest.cycles > limit + ROUNDING) ||
-            (is_measured && !figures_disagree(figure_exact(busiest.cycles), figure_exact(limit))))
+            (is_measured && !draft->depends_on_data &&
+             !figures_disagree(figure_exact(busiest.cycles), figure_exact(limit))))
             return;
         for (size_t i = 0; i < draft->count; i++) {
             /* A model's own throughput knows nothing of the facts that correct it. */
@@ -326,12 +329,12 @@ static void find_facts(const CoreFacts *facts, const Form *form, FormExecution *
 
 static void work_out(CoreCosts *costs, const FormCost *cost, FormExecution *execution) {
     const Form *const form = &cost->best.row.form;
-    Draft draft = {.costs = costs, .cost = cost};
+    Draft draft = {.costs = costs, .cost = cost, .depends_on_data = form_depends_on_data(form)};
     Instruction line;
     Span target;
     *execution = (FormExecution){.model_row = first_with_ports(cost, true),
                                  .model_width = NAN,
-                                 .depends_on_data = form_depends_on_data(form)};
+                                 .depends_on_data = draft.depends_on_data};
     if (instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line)) {
         const FoldRule *const fold = fold_rule_of(&line);
         execution->is_copy = fold && fold->fold == FOLD_COPY;

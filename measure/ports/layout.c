@@ -147,6 +147,10 @@ bool layout_find(const MixedCore *core, const PortSurvey *survey, PortLayout *la
             pairs[count++] = balanced_mix(core, survey->blockers[other].form, survey->blockers[i].form);
     if (!core->time(core->context, pairs, count, error))
         return false;
+    for (size_t i = 0, pair = 0; i < survey->blocker_count; i++)
+        for (size_t other = 0; other < i; other++, pair++)
+            if (survey->readings[survey->blockers[i].form].unmixable & blocker_bit(other))
+                pairs[pair].cycles = NAN;
     *layout = (PortLayout){0};
     const Placer placer = {core, survey, layout, pairs};
     /* Among sets of one size, those within others go first: they have less choice. */

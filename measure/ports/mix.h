@@ -10,6 +10,9 @@
  * count. */
 enum { DOMAIN_GENERAL = 1, DOMAIN_VECTOR = 2, DOMAIN_MEMORY = 4, DOMAIN_STORE = 8 };
 
+/* What a form asks of the upper halves of x86's vector registers. */
+typedef enum { UPPER_HALVES_ANY, UPPER_HALVES_CLEAN, UPPER_HALVES_USED } UpperHalves;
+
 typedef struct {
     double rthroughput; /* NAN for a form that cannot be mixed */
     double spacing;     /* the cycles between two instances at which neither waits for the other */
@@ -17,7 +20,13 @@ typedef struct {
     unsigned complexity;   /* the lowest makes the best blocker */
     bool may_block;        /* it keeps its throughput with a share of the registers, and no helpers */
     bool may_need_no_port; /* no result takes it a cycle: a nop, or what is done at rename */
+    UpperHalves upper_halves;
 } FormTraits;
+
+/* Some cores take hundreds of cycles to go between SSE and wide AVX, which says nothing of ports. */
+static inline bool may_cause_transition(const FormTraits *one, const FormTraits *other) {
+    return one->upper_halves && other->upper_halves && one->upper_halves != other->upper_halves;
+}
 
 /* Independent instances of two forms, evenly interleaved. The second count may be 0. */
 typedef struct {

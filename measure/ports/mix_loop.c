@@ -32,12 +32,22 @@ static unsigned domain_of(const Slot *slot) {
     return DOMAIN_VECTOR;
 }
 
+static UpperHalves upper_halves_of(const TestedForm *tested) {
+    if (tested->frame.vectors == VECTORS_YMM || tested->frame.vectors == VECTORS_ZMM)
+        return UPPER_HALVES_USED;
+    const bool is_sse = tested->line.isa == ISA_X86_64 && tested->frame.vectors == VECTORS_BASE &&
+                        tested->frame.uses_bank[BANK_VECTOR];
+    return is_sse ? UPPER_HALVES_CLEAN : UPPER_HALVES_ANY;
+}
+
 /* Whatever may bring a second uop, a dependency or a change of the core's state counts against a blocker. */
 static unsigned complexity_of(const TestedForm *tested, const Cost *cost, unsigned domains) {
     static const unsigned by_mode[] = {
         [VECTORS_XMM] = 0, [VECTORS_BASE] = 1, [VECTORS_YMM] = 2, [VECTORS_SVE] = 4, [VECTORS_ZMM] = 16};
     unsigned sum = by_mode[tested->frame.vectors] + (unsigned)fmin(longest_register_path(cost), 8) +
                    8 * (unsigned)__builtin_popcount(domains) + (domains & DOMAIN_MEMORY ? 8 : 0);
+    /* An SSE form's AVX twin mixes with every form. */
+    sum += upper_halves_of(tested) == UPPER_HALVES_CLEAN ? 4 : 0;
     for (const Slot *slot = tested->slots; slot < tested->slots + tested->slot_count; slot++)
         sum += (slot->access == ACCESS_READ_WRITE ? 4 : slot_reads(slot)) +
                (slot->bank == BANK_MASK || slot->bank == BANK_MMX ? 4U : 0);
@@ -49,6 +59,7 @@ FormTraits form_traits_of(const TestedForm *tested, const Cost *cost, size_t byt
         .rthroughput = cost->rthroughput.max,
         .domains = (tested->frame.uses_stack ? DOMAIN_MEMORY : 0U) |
                    (tested->source->memory & MEMORY_STORE ? DOMAIN_MEMORY | DOMAIN_STORE : 0U),
+        .upper_halves = upper_halves_of(tested),
         .may_block = !tested->frame.uses_stack && (double)bytes <= FETCHED_BYTES * cost->rthroughput.max};
     bool can_mix = !tested->refusal && cost->status == STATUS_OK && figure_is_exact(cost->rthroughput);
     bool writes = false;

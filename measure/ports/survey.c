@@ -101,8 +101,9 @@ static BlockerSet open_questions(const Surveyor *surveyor, size_t form) {
         unused |=
             (is_timed ? readings->cycles[i] == 0 : !is_related && !blocker->within) ? blocker_bit(i) : 0;
         with_own |= own[i] > 0 ? blocker_bit(i) : 0;
-        if (is_timed || most_work(traits, blocker) < fmin(blocker->cycles, SLOW) ||
-            (blocker->within & (unused | open)) || (blocker->domains & ~traits->domains & DOMAIN_STORE))
+        if (is_timed || (readings->unmixable & blocker_bit(i)) ||
+            most_work(traits, blocker) < fmin(blocker->cycles, SLOW) || (blocker->within & (unused | open)) ||
+            (blocker->domains & ~traits->domains & DOMAIN_STORE))
             continue;
         if (is_slow(blocker)  ? is_related && is_unexplained
             : blocker->within ? (blocker->within & with_own) || (is_related && is_unexplained)
@@ -205,6 +206,10 @@ static size_t take_reading(Surveyor *surveyor, const Mix *mix) {
     const double shortfall = fmin(WHOLE + NOISE * (double)mix->counts[0], 0.5);
     const double limit = readings->timed & blocker_bit(index) ? (double)readings->cycles[index] : most;
     readings->unclear &= ~blocker_bit(index);
+    if (!(work < most + 1) && may_cause_transition(traits, &surveyor->core->forms[blocker->form])) {
+        readings->unmixable |= blocker_bit(index);
+        return is_second ? 2 : 1;
+    }
     readings->timed |= blocker_bit(index);
     /* A form that makes the blocker faster, or slows it by more than its own time, has changed the core. */
     readings->is_in_doubt |= !is_slow(blocker) && !(work > -0.5 && work < most + 1);
@@ -233,7 +238,7 @@ static bool read_forms(Surveyor *surveyor, const QueuedForm *queue, size_t count
             BlockerSet wanted =
                 readings->unclear ? readings->unclear : open_questions(surveyor, queued->form);
             if (wanted && !readings->timed && !readings->unclear)
-                wanted |= guess_from_neighbour(surveyor, queued->form);
+                wanted |= guess_from_neighbour(surveyor, queued->form) & ~readings->unmixable;
             if (!wanted)
                 wanted = readings->unclear = split_sets(surveyor, queued->form) & ~readings->confirmed;
             readings->confirmed |= readings->unclear;
@@ -301,12 +306,20 @@ static bool try_candidates(Surveyor *surveyor, const QueuedForm *queue, size_t c
     return true;
 }
 
-/* The one with the fewest other uops, since each would be taken for part of the new set. */
+/* The fewer other uops the better, since each would be taken for part of the new set. A slow unit would be
+ * found twice if its blocker could not be mixed with some of its forms. */
+static bool is_better_blocker(const Surveyor *surveyor, const QueuedForm *one, const QueuedForm *other) {
+    const bool mixes = surveyor->core->forms[one->form].upper_halves == UPPER_HALVES_ANY;
+    const bool other_mixes = surveyor->core->forms[other->form].upper_halves == UPPER_HALVES_ANY;
+    if (!one->level && mixes != other_mixes)
+        return mixes;
+    return uops_of(surveyor, one->form) < uops_of(surveyor, other->form);
+}
+
 static const QueuedForm *best_candidate(const Surveyor *surveyor, const QueuedForm *queue, size_t count) {
     const QueuedForm *best = NULL;
     for (const QueuedForm *queued = queue; queued < queue + count; queued++)
-        if (is_candidate(surveyor, queued) &&
-            (!best || uops_of(surveyor, queued->form) < uops_of(surveyor, best->form)))
+        if (is_candidate(surveyor, queued) && (!best || is_better_blocker(surveyor, queued, best)))
             best = queued;
     return best;
 }
@@ -349,6 +362,7 @@ static void drop_if_lonely(Surveyor *surveyor, const QueuedForm *queue, size_t c
         survey->readings[queue[i].form].timed &= ~blocker_bit(last);
         survey->readings[queue[i].form].unclear &= ~blocker_bit(last);
         survey->readings[queue[i].form].confirmed &= ~blocker_bit(last);
+        survey->readings[queue[i].form].unmixable &= ~blocker_bit(last);
     }
     survey->readings[form].cycles[last] = 0;
     survey->readings[form].candidacy = CANDIDATE_UNFIT;

@@ -35,6 +35,7 @@ typedef struct {
     BlockerSet timed;           /* the others are 0 by deduction, or were not worth a timing */
     BlockerSet unclear;         /* timed, but not yet well enough */
     BlockerSet confirmed;       /* has had its second look */
+    BlockerSet unmixable;       /* a transition hid the reading */
     bool is_in_doubt;           /* some timing failed */
     Candidacy candidacy;
     double alone;

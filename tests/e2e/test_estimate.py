@@ -183,6 +183,14 @@ def test_a_models_worst_square_root_is_no_bound(built):
     assert loop["cycles"] < 9 < loop["estimate"] and "depend on its operands" in loop["verdict"]
 
 
+def test_a_square_root_measured_just_below_the_models_worst_replaces_it(built_copy):
+    line = "vsqrtpd %ymm1, %ymm0"
+    assert loop_of(built_copy, line, "znver3")["estimate"] == 9
+    add_source(built_copy, "mine", 0, [("znver3", "VSQRTPDYr", "", {"rthroughput": 8.5})])
+    loop = loop_of(built_copy, line, "znver3")
+    assert 8 <= loop["cycles"] <= loop["estimate"] == pytest.approx(8.5)
+
+
 def test_a_branch_on_a_boundary_sends_skylake_through_the_decoders(built):
     def padded(count, directive):
         body = "movq 1000(%rdi), %rax\n" * 4 + "nop\n" * count

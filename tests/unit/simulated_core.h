@@ -21,6 +21,7 @@ typedef struct {
     const char *uops;
     const char *expected; /* as inference should give it; NULL for the same, "?" for none */
     unsigned stall;       /* cycles for which nothing else issues, as with microcode */
+    UpperHalves upper_halves;
 } SimulatedForm;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
 } SimulatedCore;
 
 enum { SIMULATED_WINDOW = 60, SIMULATED_PORTS = 128, WARM_LINES = 240, TIMED_LINES = 720, MOST_UOPS = 8 };
+enum { TRANSITION_CYCLES = 350 };
 
 typedef struct {
     char ports[MOST_UOPS];
@@ -121,7 +123,10 @@ static inline double simulate(const SimulatedCore *core, const Mix *mix, size_t 
             start = line == warm ? backend.cycle : start;
         }
     }
-    return (double)(backend.cycle - 1 - start) / (double)groups;
+    const unsigned halves = core->forms[mix->forms[0] / variants].upper_halves |
+                            core->forms[mix->forms[1] / variants].upper_halves;
+    return (double)(backend.cycle - 1 - start) / (double)groups +
+           (halves == (UPPER_HALVES_CLEAN | UPPER_HALVES_USED) ? TRANSITION_CYCLES : 0);
 }
 
 /* A few in a thousand either way, and one hasty timing in thirty is disturbed. */

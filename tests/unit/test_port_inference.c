@@ -63,9 +63,12 @@ static void infer(SimulatedCore *core, const char *const *models, const char **f
         const SimulatedForm *const form = &core->forms[i / VARIANTS];
         const Mix alone = {{i, i}, {1, 0}, .is_careful = true};
         traits[i] =
-            (FormTraits){add_noise(core, &alone, simulate(core, &alone, VARIANTS)), .domains = form->domains,
+            (FormTraits){add_noise(core, &alone, simulate(core, &alone, VARIANTS)),
+                         .domains = form->domains,
                          .complexity = (unsigned)__builtin_popcount(form->domains) + (form->domains & LOAD),
-                         .may_block = true, .may_need_no_port = !form->uops[0] && !form->stall};
+                         .may_block = true,
+                         .may_need_no_port = !form->uops[0] && !form->stall,
+                         .upper_halves = form->upper_halves};
         const char *const model = models ? models[i / VARIANTS] : form->uops;
         modeled[i] = model ? ports_of_text(model, arena) : NULL;
     }
@@ -138,6 +141,21 @@ static const SimulatedForm ZEN[] = {
 
 TEST(an_x86_core_that_binds_ports_early) {
     check(BINDS_AT_ISSUE, 6, ZEN, COUNT_OF(ZEN));
+}
+
+/* After Zen 3: only SSE forms use one unit, and only wide forms another. */
+TEST(a_transition_between_sse_and_avx_is_no_shared_port) {
+    static const SimulatedForm forms[] = {
+        {"nop", GPR | VEC, .uops = ""},
+        {"vpadd", VEC, .uops = "0123"},
+        {"vmul", VEC, .uops = "01"},
+        {"vperm-wide", VEC, .uops = "P", .upper_halves = UPPER_HALVES_USED},
+        {"sha", VEC, .uops = "S:3", .upper_halves = UPPER_HALVES_CLEAN},
+        {"vdiv", VEC, .uops = "01 D:5"},
+        {"vdiv-wide", VEC, .uops = "01 D:5", .upper_halves = UPPER_HALVES_USED},
+        {"div", VEC, .uops = "01 D:5", .upper_halves = UPPER_HALVES_CLEAN},
+    };
+    check(BINDS_AT_ISSUE, 6, forms, COUNT_OF(forms));
 }
 
 /* No blocker can fill the four integer ports without filling the core's width, so that set is not seen. */
@@ -267,6 +285,7 @@ TEST(a_core_that_is_never_quiet_gives_no_ports) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_x86_core_that_binds_ports_early),
+        cmocka_unit_test(a_transition_between_sse_and_avx_is_no_shared_port),
         cmocka_unit_test(an_x86_core_whose_vector_units_share_the_integer_ports),
         cmocka_unit_test(a_wide_arm_core),
         cmocka_unit_test(an_x86_core_with_sets_that_are_most_of_others),
