@@ -8,7 +8,7 @@ import random
 import threading
 
 import pytest
-from conftest import ROOT
+from conftest import LLVM, ROOT
 from rows import add_source, write
 
 SUM = (ROOT / "examples" / "sum.s").read_text()
@@ -333,13 +333,19 @@ def test_per_divides_the_bounds(built):
         (["--core", "sifive-x280", "--vtype", "e33,m1"], "nop\n", "e33"),
         (["--core", "znver3", "--source", "nobody"], SUM, "nobody"),
         (["--core", "znver3", "second.s"], SUM, "one file"),
-        ([], SUM, "--core"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )
 def test_bad_input_names_the_cause_and_prints_nothing(built, options, text, cause):
     refused = built("annotate", "-", "--json", *options, stdin=text, status=2)
     assert cause in refused.stderr and not refused.stdout
+
+
+def test_without_a_core_a_database_that_lacks_this_machines_asks_for_one(perfdb, warm_cache):
+    # The tests run on no RISC-V host, while any of the other shared cores may be this machine's.
+    perfdb("build", "--llvm", LLVM, "--cache", warm_cache, "--core", "spacemit-x60")
+    refused = perfdb("annotate", "-", "--json", stdin=SUM, status=2)
+    assert "--core" in refused.stderr and not refused.stdout
 
 
 def test_a_measured_latency_replaces_the_models_in_the_chain(built_copy, tmp_path):
