@@ -7,6 +7,7 @@
 #include "isa/facts.h"
 #include "isa/functions.h"
 #include "isa/scan.h"
+#include "isa/statement.h"
 
 #include <string.h>
 
@@ -94,48 +95,8 @@ static Span unquote(Span name) {
     return is_quoted ? (Span){name.data + 1, name.size - 2} : name;
 }
 
-static bool starts_comment(Isa isa, Span text, bool is_first) {
-    char c = scan_peek(text);
-    return c == ';' ||
-           (c == '#' && (is_first || isa_facts(isa)->immediate_mark != '#' || span_starts(text, "## "))) ||
-           (c == '/' && (span_starts(text, "//") || span_starts(text, "/*")));
-}
-
 bool listing_starts_disassembly(Isa isa, Span line) {
     return margin_is_file_heading(line) && !starts_comment(isa, scan_trim(line), true);
-}
-
-/* The size of the statement at the front. Strings, {lambda#1} and <annotations> may hold anything. */
-static size_t statement_size(Isa isa, Span text) {
-    static const bool is_mark[256] = {['"'] = true, ['#'] = true, [';'] = true, ['/'] = true,
-                                      ['<'] = true, ['{'] = true, ['}'] = true, ['\\'] = true};
-    bool is_quoted = false;
-    bool has_angles = true;
-    int braces = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        i = scan_to_mark(text, i, is_mark);
-        if (i == text.size)
-            break;
-        const char c = text.data[i];
-        is_quoted ^= c == '"';
-        braces += (c == '{') - (c == '}');
-        if (is_quoted) {
-            i += c == '\\';
-        } else if (c == '<' && has_angles && i + 1 < text.size && text.data[i + 1] != '<' &&
-                   !is_blank(text.data[i + 1]) &&
-                   (i == 0 || is_blank(text.data[i - 1]) || text.data[i + 1] == '[')) {
-            size_t end = text.size;
-            while (end > i && text.data[end - 1] != '>')
-                end--;
-            /* Without one, no later `<` needs the search. */
-            has_angles = end > i;
-            i = has_angles ? end - 1 : i;
-        } else if (((c == '#' && braces <= 0) || c == ';' || c == '/') &&
-                   starts_comment(isa, span_from(text, i), i == 0)) {
-            return i;
-        }
-    }
-    return text.size;
 }
 
 /* `name:`, `"a name":`, or a demangled `f(int, char*):` that fills the statement. */
@@ -174,24 +135,6 @@ static bool take_comment(Listing *listing, ListingItem *item) {
     return is_marker;
 }
 
-/* A semicolon separates statements for the GNU assembler, and starts a comment for Apple's and for Intel's.
- */
-static bool is_separator(const Listing *listing, Span statement, Span after) {
-    Instruction next;
-    bool is_attached = statement.data + statement.size == after.data;
-    if (listing->is_dialect || !scan_take(&after, ';'))
-        return false;
-    if (scan_peek(statement) == '.' || scan_starts(after, ".end"))
-        return is_attached;
-    Span label = after;
-    if (is_attached && scan_while(&label, is_digit).size && scan_peek(label) == ':')
-        return true;
-    Span text = span_before(after, statement_size(listing->isa, after));
-    Syntax syntax = instruction_syntax(listing->isa, text, listing->syntax);
-    return instruction_parse(listing->isa, syntax, text, &next) &&
-           (is_attached || (next.register_count && syntax != SYNTAX_INTEL && next.operand_count > 1));
-}
-
 static Span take_statement(Listing *listing) {
     Span *rest = &listing->rest;
     Span after;
@@ -208,7 +151,8 @@ static Span take_statement(Listing *listing) {
         if (memchr(statement.data, 'R', statement.size) && span_cut(statement, ": R_", &statement, &after))
             while (statement.size && is_hex_digit(statement.data[statement.size - 1]))
                 statement.size--;
-    } else if (is_separator(listing, statement, *rest)) {
+    } else if (!listing->is_dialect &&
+               statement_is_separated(listing->isa, listing->syntax, statement, *rest)) {
         scan_take(rest, ';');
     }
     return scan_trim(statement);
