@@ -5,8 +5,6 @@
 
 #include "query/table.h"
 
-enum { COLUMN_GAP = 2 };
-
 typedef struct {
     Buffer *output;
     bool has_colour;

@@ -8,7 +8,6 @@
 
 enum {
     BLOCK_CELLS = 40000,
-    GAP = 2,
     EASY_WRAP = 16, /* optional columns go before others get narrower than this */
     NARROWEST_WRAP = 8,
     LONGEST_WORD = 24, /* a longer one is broken */
@@ -115,7 +114,7 @@ static size_t width_with(const Table *table, size_t wrap) {
     size_t total = 0;
     ARRAY_EACH (const TableColumn, column, &table->columns) {
         if (column->width > 0)
-            total += (total ? GAP : 0) + width_at(column, wrap);
+            total += (total ? COLUMN_GAP : 0) + width_at(column, wrap);
     }
     return total;
 }
@@ -203,7 +202,7 @@ static bool print_line(Table *table, const TableCell *cells, Buffer *output) {
             add_styled(table, text, cells ? cells[i].style : STYLE_STRONG, output);
             owed = 0;
         }
-        owed += padding - before + GAP;
+        owed += padding - before + COLUMN_GAP;
     }
     buffer_add_char(output, '\n');
     return has_more;
@@ -231,7 +230,7 @@ static bool print_plain_row(const Table *table, const TableCell *cells, Buffer *
         const size_t width = table->columns.items[i].width;
         if (width > 0 && cells[i].width > width)
             return false;
-        most += width ? width + GAP + cells[i].size - cells[i].width : 0;
+        most += width ? width + COLUMN_GAP + cells[i].size - cells[i].width : 0;
     }
     if (table->has_colour || !buffer_reserve(output, most))
         return false;
@@ -247,7 +246,7 @@ static bool print_plain_row(const Table *table, const TableCell *cells, Buffer *
             memcpy(end, text_of(table, &cells[i]).data, cells[i].size);
             end += cells[i].size;
         }
-        at += cells[i].size + padding + GAP;
+        at += cells[i].size + padding + COLUMN_GAP;
     }
     end[0] = '\n';
     end[1] = '\0';

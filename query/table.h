@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "query/report.h"
 
+enum { COLUMN_GAP = 2 };
+
 /* Small, since a block of them is walked three times. */
 typedef struct TableCell {
     union {

@@ -17,7 +17,6 @@ typedef struct {
     CoreCosts *costs;
     const FormCost *cost;
     Effects effects;
-    bool depends_on_data;
     PortUse uses[MAX_USES];
     UseOrigin origins[MAX_USES];
     bool is_doubtful[MAX_USES];
@@ -204,12 +203,12 @@ static void count_slots(const Draft *draft, FormExecution *execution) {
 
 /* A line alone runs at its throughput, whatever its ports add up to. A timing a little below them is noise,
  * except on a divider, whose modeled cycles are a worst case. */
-static void lower_to(Draft *draft, Figure rthroughput, bool is_measured) {
+static void lower_to(Draft *draft, const FormExecution *execution, Figure rthroughput, bool is_measured) {
     const double limit = fmin(rthroughput.min, rthroughput.max);
     for (size_t round = 0; round < draft->count; round++) {
         const PortUse busiest = ports_find_busiest(draft->uses, draft->count);
         if (!(busiest.cycles > limit + ROUNDING) ||
-            (is_measured && !draft->depends_on_data &&
+            (is_measured && !execution->depends_on_data &&
              !figures_disagree(figure_exact(busiest.cycles), figure_exact(limit))))
             return;
         for (size_t i = 0; i < draft->count; i++) {
@@ -281,9 +280,9 @@ static bool is_unexplained(const Draft *draft, const FormExecution *execution, P
 static void finish_bound(Draft draft, FormExecution *execution, const CoreFact *fastest) {
     const Timing *row = fastest_measurement(draft.cost);
     if (row)
-        lower_to(&draft, row->cost.rthroughput, true);
+        lower_to(&draft, execution, row->cost.rthroughput, true);
     if (fastest)
-        lower_to(&draft, figure_exact(fastest->least), true);
+        lower_to(&draft, execution, figure_exact(fastest->least), true);
     execution->ports[FOR_BOUND] = keep_uses(&draft, FOR_BOUND);
     if (!row && execution->lacks_groups && execution->has_ports[FOR_BOUND])
         row = execution->ports_row;
@@ -306,7 +305,7 @@ static void finish_estimate(Draft *draft, FormExecution *execution, const CoreFa
         execution->slowest_rthroughput = row->cost.rthroughput.max;
         rthroughput = figure_exact(fastest->value);
     }
-    lower_to(draft, rthroughput, true);
+    lower_to(draft, execution, rthroughput, true);
     if (!is_branch && is_unexplained(draft, execution, FOR_ESTIMATE, (PortUses){draft->uses, draft->count},
                                      rthroughput.min)) {
         execution->rthroughput_row = execution->rthroughput_row ? execution->rthroughput_row : row;
@@ -329,12 +328,12 @@ static void find_facts(const CoreFacts *facts, const Form *form, FormExecution *
 
 static void work_out(CoreCosts *costs, const FormCost *cost, FormExecution *execution) {
     const Form *const form = &cost->best.row.form;
-    Draft draft = {.costs = costs, .cost = cost, .depends_on_data = form_depends_on_data(form)};
+    Draft draft = {.costs = costs, .cost = cost};
     Instruction line;
     Span target;
     *execution = (FormExecution){.model_row = first_with_ports(cost, true),
                                  .model_width = NAN,
-                                 .depends_on_data = draft.depends_on_data};
+                                 .depends_on_data = form_depends_on_data(form)};
     if (instruction_parse(form->isa, SYNTAX_DEFAULT, span_of(form->assembly), &line)) {
         const FoldRule *const fold = fold_rule_of(&line);
         execution->is_copy = fold && fold->fold == FOLD_COPY;
@@ -345,7 +344,7 @@ static void work_out(CoreCosts *costs, const FormCost *cost, FormExecution *exec
     count_slots(&draft, execution);
     /* LLVM counts a resource from the issue even where it is acquired later. */
     if (execution->model_row)
-        lower_to(&draft, execution->model_row->cost.rthroughput, false);
+        lower_to(&draft, execution, execution->model_row->cost.rthroughput, false);
     const bool is_branch = flow_of(form->isa, span_of(form->assembly), &target) != FLOW_NEXT;
     const CoreFact *const fastest = core_fact_for(&costs->facts, FACT_FASTEST, form, NULL);
     finish_bound(draft, execution, fastest);

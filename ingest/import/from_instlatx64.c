@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cores/identity.h"
+#include "isa/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -50,11 +51,9 @@ static Span header_value(Span text, const char *key) {
 static uint64_t parse_hex(Span word) {
     uint64_t value = 0;
     span_consume(&word, "0x");
-    for (size_t i = 0; i < word.size; i++) {
-        const int digit = tolower((unsigned char)word.data[i]);
-        if (isxdigit(digit))
-            value = value << 4 | (uint64_t)(isdigit(digit) ? digit - '0' : digit - 'a' + 10);
-    }
+    for (size_t i = 0; i < word.size; i++)
+        if (is_hex_digit(word.data[i]))
+            value = value << 4 | hex_digit_value(word.data[i]);
     return value;
 }
 
